@@ -47,7 +47,8 @@ impl Brain for Panicky {
     }
 }
 
-/// Panics from the second that a file called `panic` gives, and hangs while one called `hang` is there.
+/// Panics from the second that a file called `panic` gives, hangs while one called `hang` is there,
+/// and ends its process if one is called `abort`.
 #[derive(Clone, Default, Serialize, Deserialize)]
 struct Moody;
 
@@ -57,6 +58,9 @@ impl Brain for Moody {
     fn fly(&mut self, view: &PilotView, _: &mut Vec<PilotCommand>) {
         let from = std::fs::read_to_string("panic").ok().and_then(|text| text.parse().ok());
         assert!(from.is_none_or(|from: f64| view.seconds < from), "in a mood");
+        if Path::new("abort").exists() {
+            std::process::abort();
+        }
         while Path::new("hang").exists() {
             std::thread::sleep(std::time::Duration::from_millis(10));
         }

@@ -6,6 +6,7 @@ use std::path::Path;
 use orrery_arena::matchup::combatants;
 use orrery_benches::{load, median, orrery_json, seconds_of};
 use orrery_kernel::{Lockstep, Tick};
+use orrery_model::FightStart;
 
 /// Hulls that outlast the minute, so that no duel ends early.
 const DUELS: &str = "arena tournament --brains doctrine.v1,kiter.v1 --for 1m --threads 2 \
@@ -50,7 +51,7 @@ fn fight_and_prediction(name: &str) -> [f64; 2] {
     let sides = [0, 1].map(|side| combatants(galaxy, line(side)));
     let predict = || {
         for _ in 0..100_000 {
-            black_box(predictor.predict(black_box([&sides[0], &sides[1]])));
+            black_box(predictor.predict(black_box([&sides[0], &sides[1]]), FightStart::TwoGates));
         }
     };
     [flying, seconds_of(predict).0 / 1e5]

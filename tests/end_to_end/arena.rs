@@ -1,8 +1,10 @@
 //! Matches, replays, tournaments and the matchup model.
 
 mod brains;
+mod designs;
 mod matchup;
 mod replays;
+mod strategies;
 mod tournaments;
 
 use serde_json::Value;

@@ -1,14 +1,15 @@
 //! A folder of replays. The replays are the results: nothing else records what was played.
 
-use std::fs::{self, File};
-use std::io::{BufWriter, Write};
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use orrery_scenario::BadInput;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
-use crate::replay::record;
-use crate::{ArenaScenario, Error, Header, MatchRecord, MatchRun, Replay};
+use crate::replay::{record, write_file};
+use crate::{
+    ArenaScenario, Error, Header, MatchOutcome, MatchRecord, MatchRun, Replay, ReplayForm,
+};
 
 /// The extension of the replay of a match that was played to its end.
 const PLAYED: &str = "replay";
@@ -16,27 +17,31 @@ const PLAYED: &str = "replay";
 const FAILED: &str = "failed";
 
 /// A folder of results, with a subfolder for each scenario and a file for each match.
-pub struct Folder(PathBuf);
+pub struct Folder {
+    path: PathBuf,
+    form: ReplayForm,
+}
 
 impl Folder {
-    pub fn create(path: &Path) -> Result<Folder, BadInput> {
+    pub fn create(path: &Path, form: ReplayForm) -> Result<Folder, BadInput> {
         fs::create_dir_all(path).map_err(|error| {
             let problem = format!("cannot make the folder: {error}");
             BadInput::new(path.display(), problem, "name a folder that can be written")
         })?;
-        Ok(Folder(path.to_owned()))
+        Ok(Folder { path: path.to_owned(), form })
     }
 
     /// Returns the match's result, if this program has played the match into this folder.
-    /// A truncated replay counts as no replay.
-    fn find_played(&self, header: &Header) -> Result<Option<MatchRecord>, BadInput> {
+    /// A truncated replay counts as no replay, and so does a bare result if a replay is wanted.
+    pub fn find_played(&self, header: &Header) -> Result<Option<MatchRecord>, BadInput> {
         let path = self.path_of(header, PLAYED);
         if !Replay::is_complete(&path) {
             return Ok(None);
         }
         let record = read_compatible(&path, header)?;
         let is_same_program = record.header.host.program == header.host.program;
-        Ok(is_same_program.then_some(record))
+        let is_enough = record.header.has_ticks || self.form == ReplayForm::ResultOnly;
+        Ok((is_same_program && is_enough).then_some(record))
     }
 
     /// Refuses a match that could not be rated with the folder's other matches of its scenario.
@@ -52,28 +57,49 @@ impl Folder {
         Ok(())
     }
 
-    /// Plays the match, unless this program has already played it into this folder.
-    /// `scenario` must have the brains that the header names.
-    pub fn play(&self, scenario: &ArenaScenario, header: Header) -> Result<MatchRecord, Error> {
-        if let Some(record) = self.find_played(&header)? {
-            return Ok(record);
-        }
+    /// Plays the match, and calls `on_tick` before each tick. `scenario` must have the brains that the header names.
+    pub fn play(
+        &self,
+        scenario: &ArenaScenario,
+        header: Header,
+        on_tick: &dyn Fn(),
+    ) -> Result<MatchRecord, Error> {
+        let match_run = MatchRun::new(scenario, header.seed);
+        self.write(header, match_run, on_tick)
+    }
+
+    /// Records a match that could not be played to its end.
+    pub fn fail(&self, header: Header, why: String) -> Result<MatchRecord, Error> {
+        self.write(header, Err(why), &|| {})
+    }
+
+    fn write(
+        &self,
+        mut header: Header,
+        match_run: Result<MatchRun, String>,
+        on_tick: &dyn Fn(),
+    ) -> Result<MatchRecord, Error> {
+        header.has_ticks = self.form != ReplayForm::ResultOnly;
         // The file gets its real name only once it is whole.
         let partial = self.path_of(&header, "partial");
-        let write = || {
-            fs::create_dir_all(partial.parent().expect("it is in a scenario's folder"))?;
-            let mut file = BufWriter::with_capacity(1 << 16, File::create(&partial)?);
-            let result = record(&header, MatchRun::new(scenario, header.seed, None), &mut file)?;
-            file.flush()?;
-            let path = partial.with_extension(if result.is_ok() { PLAYED } else { FAILED });
-            fs::rename(&partial, &path)?;
-            Ok((result, path))
-        };
-        let (result, path) = write().map_err(Error::writing(&partial))?;
+        let unwritable = Error::writing(&partial);
+        fs::create_dir_all(partial.parent().expect("it is in a scenario's folder"))
+            .map_err(&unwritable)?;
+        let result =
+            write_file(&partial, self.form, |out| record(&header, match_run, on_tick, out))
+                .map_err(&unwritable)?;
         // An earlier try may have ended the other way, and its file would still be counted.
-        let outdated = if result.is_ok() { FAILED } else { PLAYED };
-        let _ = fs::remove_file(path.with_extension(outdated));
-        Ok(MatchRecord { header, result, path })
+        let _ =
+            fs::remove_file(partial.with_extension(if result.is_ok() { FAILED } else { PLAYED }));
+        let record = self.record_of(header, result);
+        fs::rename(&partial, &record.path).map_err(unwritable)?;
+        Ok(record)
+    }
+
+    /// The record of a match that has been played into this folder with this result.
+    pub fn record_of(&self, header: Header, result: Result<MatchOutcome, String>) -> MatchRecord {
+        let path = self.path_of(&header, if result.is_ok() { PLAYED } else { FAILED });
+        MatchRecord { header, result, path }
     }
 
     fn path_of(&self, header: &Header, extension: &str) -> PathBuf {
@@ -81,7 +107,7 @@ impl Folder {
         let safe = |name: &str| utf8_percent_encode(name, UNSAFE).to_string();
         let [first, second] = header.sides.each_ref().map(|it| safe(&it.name));
         let file = format!("{}+{first}+{second}.{extension}", header.seed);
-        self.0.join(safe(header.scenario.name.trim_start_matches('.'))).join(file)
+        self.path.join(safe(header.scenario.name.trim_start_matches('.'))).join(file)
     }
 }
 

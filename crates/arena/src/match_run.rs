@@ -3,7 +3,7 @@
 use orrery_engine::Simulation;
 use orrery_galaxy::{Actor, Galaxy, generate};
 use orrery_kernel::{Digest, Panicked, Tick};
-use orrery_model::{FactionId, Name, ZoneId};
+use orrery_model::{FactionId, ZoneId};
 use orrery_scenario::AtTime;
 use orrery_zone::Zone;
 use serde::{Deserialize, Serialize};
@@ -59,13 +59,8 @@ pub(crate) struct MatchRun {
 }
 
 impl MatchRun {
-    /// Sets up a match. `lines`, if given, replace the designs that the scenario gives each side.
-    pub fn new(
-        scenario: &ArenaScenario,
-        seed: u64,
-        lines: Option<&[Vec<Name>; 2]>,
-    ) -> Result<MatchRun, String> {
-        let galaxy = scenario.galaxy.restaged(seed, lines);
+    pub fn new(scenario: &ArenaScenario, seed: u64) -> Result<MatchRun, String> {
+        let galaxy = scenario.galaxy.restaged(seed, |_| {});
         let settings = galaxy.settings();
         let atlas = scenario
             .map
@@ -105,14 +100,6 @@ impl MatchRun {
         }
         let is_over = ships_left.contains(&0) || self.now == self.end;
         Ok(is_over.then(|| self.judge(ships_left)))
-    }
-
-    pub fn finish(mut self) -> Result<MatchOutcome, Panicked> {
-        loop {
-            if let Some(outcome) = self.step()? {
-                return Ok(outcome);
-            }
-        }
     }
 
     pub fn digest(&mut self) -> Digest {

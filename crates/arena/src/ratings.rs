@@ -44,6 +44,14 @@ pub(super) fn expected_score(elo_ahead: f64) -> f64 {
     logistic(elo_ahead / ELO_PER_LOGIT)
 }
 
+/// The 95% Wilson interval of a chance that was seen as `share` of `count` independent trials.
+pub(crate) fn wilson_interval(share: f64, count: usize) -> [f64; 2] {
+    let pull = NORMAL_95 * NORMAL_95 / count as f64;
+    let middle = (share + pull / 2.0) / (1.0 + pull);
+    let margin = (pull * share * (1.0 - share) + pull * pull / 4.0).sqrt() / (1.0 + pull);
+    [middle - margin, middle + margin]
+}
+
 fn logistic(logit: f64) -> f64 {
     1.0 / (1.0 + libm::exp(-logit))
 }
@@ -232,5 +240,13 @@ mod tests {
             assert!((0.93..=0.965).contains(&share), "draws {draws}, alike {alike}: {share}");
         }
         assert!(coverage(0.0, 0.0, 0.8) < 0.9, "the measure notices intervals that are too narrow");
+    }
+
+    #[test]
+    fn wilsons_interval_is_right_in_the_middle_and_at_an_end() {
+        let percent =
+            |share, count| wilson_interval(share, count).map(|it| (it * 1000.0).round() / 10.0);
+        assert_eq!(percent(0.5, 100), [40.4, 59.6]);
+        assert_eq!(percent(1.0, 10), [72.2, 100.0]);
     }
 }

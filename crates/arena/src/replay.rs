@@ -1,9 +1,13 @@
-//! The replay file: JSON Lines, with a header, a line for each tick, and the result.
+//! The replay file: JSON Lines, with a header, a line for each tick, and the result. It may be compressed.
 
-use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
+mod file;
+
+use std::io::{self, BufRead, Read, Write};
 use std::path::{Path, PathBuf};
 
+pub use file::ReplayForm;
+pub(crate) use file::write_file;
+use file::{last_line, open_text};
 use orrery_kernel::{Digest, Id};
 use orrery_model::{Action, PilotCommand, Vec2};
 use orrery_scenario::BadInput;
@@ -16,8 +20,6 @@ use crate::{MatchOutcome, MatchRun, Origin};
 const FORMAT: u32 = 1;
 /// The limit on a line's length, within which a tick of a million ships would fit.
 const MAX_LINE_BYTES: u64 = 256 << 20;
-/// The last line lies within this many bytes of the file's end.
-const TAIL_BYTES: u64 = 16 << 10;
 
 /// The first line of a replay, which says what was played and by what program.
 #[derive(Clone, Serialize, Deserialize)]
@@ -30,6 +32,13 @@ pub struct Header {
     pub seed: u64,
     pub sides: [Entrant; 2],
     pub host: ReplayHost,
+    /// This is false if the file holds only the match's result.
+    #[serde(default = "always")]
+    pub has_ticks: bool,
+}
+
+fn always() -> bool {
+    true
 }
 
 /// A brain as it is entered in a match or a tournament.
@@ -57,7 +66,7 @@ impl Header {
         let scenario = scenario.clone();
         let rules = orrery_galaxy::RULES;
         let host = host.clone();
-        Header { orrery_replay: FORMAT, rules, scenario, seed, sides, host }
+        Header { orrery_replay: FORMAT, rules, scenario, seed, sides, host, has_ticks: true }
     }
 
     /// Says what keeps two matches from being rated together, if anything does.
@@ -188,28 +197,32 @@ impl TickLine {
 pub(super) fn record(
     header: &Header,
     match_run: Result<MatchRun, String>,
-    out: &mut impl Write,
+    on_tick: &dyn Fn(),
+    mut out: &mut dyn Write,
 ) -> io::Result<Result<MatchOutcome, String>> {
-    write_line(header, out)?;
+    write_line(header, &mut out)?;
     let result = match match_run {
-        Ok(match_run) => record_ticks(match_run, out)?,
+        Ok(match_run) => record_ticks(match_run, header.has_ticks, on_tick, &mut out)?,
         Err(why) => Err(why),
     };
     let last = match result {
         Ok(outcome) => LastLine::Outcome(outcome),
         Err(why) => LastLine::Failed(why.chars().take(1000).collect()),
     };
-    write_line(&last, out)?;
+    write_line(&last, &mut out)?;
     Ok(last.into_result())
 }
 
 fn record_ticks(
     mut match_run: MatchRun,
+    writes_ticks: bool,
+    on_tick: &dyn Fn(),
     out: &mut impl Write,
 ) -> io::Result<Result<MatchOutcome, String>> {
     let mut line = TickLine::default();
     let ticks_per_second = u64::from(match_run.galaxy.settings().tick_rate);
     loop {
+        on_tick();
         line.record_commands(&mut match_run);
         let outcome = match match_run.step() {
             Ok(outcome) => outcome,
@@ -217,10 +230,12 @@ fn record_ticks(
                 return Ok(Err(format!("a panic at tick {}: {}", panic.tick, panic.message)));
             }
         };
-        line.checksum = line.compute_checksum(&mut match_run);
-        line.digest =
-            line.tick.is_multiple_of(ticks_per_second).then(|| match_run.digest().to_string());
-        write_line(&line, out)?;
+        if writes_ticks {
+            line.checksum = line.compute_checksum(&mut match_run);
+            line.digest =
+                line.tick.is_multiple_of(ticks_per_second).then(|| match_run.digest().to_string());
+            write_line(&line, out)?;
+        }
         if let Some(outcome) = outcome {
             return Ok(Ok(outcome));
         }
@@ -250,7 +265,7 @@ pub struct Replay {
 /// Reads a file of JSON lines, and counts the lines so that an error can name its place.
 struct LineReader {
     path: PathBuf,
-    file: BufReader<File>,
+    file: Box<dyn BufRead>,
     /// The number of the line that is in `text`, counted from 1.
     number: usize,
     text: Vec<u8>,
@@ -260,9 +275,8 @@ impl Replay {
     pub fn open(path: &Path) -> Result<Replay, BadInput> {
         let refuse = |problem: String, fix| BadInput::new(path.display(), problem, fix);
         let unreadable = |error| refuse(format!("cannot read it: {error}"), "check the path");
-        let mut file = File::open(path).map_err(unreadable)?;
-        let last = last_line(&mut file).map_err(unreadable)?;
-        let file = BufReader::new(file);
+        let file = open_text(path).map_err(unreadable)?;
+        let last = result_of(path);
         let mut lines = LineReader { path: path.to_owned(), file, number: 0, text: Vec::new() };
 
         #[derive(Deserialize)]
@@ -294,7 +308,7 @@ impl Replay {
 
     /// Whether the file is there, and is not truncated.
     pub(super) fn is_complete(path: &Path) -> bool {
-        File::open(path).and_then(|mut it| last_line(&mut it)).is_ok_and(|it| it.is_some())
+        result_of(path).is_some()
     }
 
     pub(super) fn next_tick(&mut self, tick: u64) -> Result<TickLine, BadInput> {
@@ -333,12 +347,7 @@ impl LineReader {
     }
 }
 
-/// Returns the file's last line if it is a result, and leaves the file at its start.
-fn last_line(file: &mut File) -> io::Result<Option<LastLine>> {
-    let mut tail = Vec::new();
-    file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(TAIL_BYTES)))?;
-    file.take(TAIL_BYTES).read_to_end(&mut tail)?;
-    file.rewind()?;
-    let last = tail.trim_ascii_end().rsplit(|&byte| byte == b'\n').next().unwrap_or_default();
-    Ok(serde_json::from_slice(last).ok())
+/// Returns the file's last line, if the file is whole and that line is a result.
+fn result_of(path: &Path) -> Option<LastLine> {
+    serde_json::from_slice(&last_line(path).ok()?).ok()
 }

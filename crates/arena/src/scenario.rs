@@ -59,20 +59,6 @@ impl ArenaScenario {
         Ok(ArenaScenario { origin, map, files, ..base })
     }
 
-    /// Takes the catalog, the tick rate and the longest fight from `rules`, and all else from
-    /// `field`, so that one catalog always gives one model.
-    pub fn for_fitting(rules: &Galaxy, field: &Galaxy) -> Result<ArenaScenario, BadInput> {
-        let own = rules.settings();
-        let mut settings = field.settings().clone();
-        settings.catalog = own.catalog.clone();
-        settings.tick_rate = own.tick_rate;
-        settings.length = own.fights.longest;
-        let galaxy = rules
-            .with_settings(settings)
-            .map_err(|it| BadInput::new("--scenario", it.problem, it.fix))?;
-        Ok(ArenaScenario::in_galaxy(galaxy, ArenaSettings::default()))
-    }
-
     /// Makes a scenario that has no name, no files and no map of its own.
     fn in_galaxy(galaxy: Galaxy, arena: ArenaSettings) -> ArenaScenario {
         let catalog = fingerprint(&galaxy.settings().catalog, &[]);

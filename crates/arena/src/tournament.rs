@@ -2,6 +2,7 @@
 
 use orrery_lab::in_parallel;
 use orrery_scenario::BadInput;
+use serde::{Deserialize, Serialize};
 
 use crate::{
     ArenaScenario, Entrant, Error, Folder, Header, MatchRecord, ReplayHost, Sprt, Standings,
@@ -31,9 +32,17 @@ pub struct Share {
 }
 
 /// A scenario with a brain on each side.
-struct Fixture {
-    scenario: ArenaScenario,
+pub struct Fixture {
+    pub scenario: ArenaScenario,
     sides: [Entrant; 2],
+}
+
+/// One match of a tournament.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct MatchJob {
+    /// The match's place among the [fixtures](Tournament::fixtures).
+    pub fixture: usize,
+    pub seed: u64,
 }
 
 impl Tournament {
@@ -47,29 +56,38 @@ impl Tournament {
         2 * ((pairs + self.share.of - 1 - self.share.index) / self.share.of)
     }
 
-    /// Plays the matches that the folder lacks. The result does not depend on `threads`.
+    pub fn header(&self, fixture: &Fixture, seed: u64) -> Header {
+        Header::new(&fixture.scenario.origin, seed, fixture.sides.clone(), &self.host)
+    }
+
+    /// Calls `play` for each match that the folder lacks. The result does not depend on `threads`.
     pub fn run(
         &self,
         folder: &Folder,
         threads: usize,
+        play: &(dyn Fn(MatchJob, Header) -> Result<MatchRecord, Error> + Sync),
         progress: &(dyn Fn() + Sync),
     ) -> Result<Standings, Error> {
         let fixtures = self.fixtures()?;
         let mut records = Vec::<MatchRecord>::new();
         let mut sprt_result = None;
-        for Fixture { scenario, sides } in &fixtures {
-            folder.check_fits(&Header::new(&scenario.origin, 0, sides.clone(), &self.host))?;
+        for fixture in &fixtures {
+            folder.check_fits(&self.header(fixture, 0))?;
         }
         let batch = if self.sprt.is_some() { SEEDS_PER_BATCH } else { self.seeds.len() };
         for seeds in self.seeds.chunks(batch) {
-            let pairs = seeds.iter().flat_map(|&seed| fixtures.chunks(2).map(move |it| (seed, it)));
+            let pairs = seeds
+                .iter()
+                .flat_map(|&seed| (0..fixtures.len()).step_by(2).map(move |first| (seed, first)));
             let own = pairs.skip(self.share.index).step_by(self.share.of);
-            let due =
-                Vec::from_iter(own.flat_map(|(seed, pair)| pair.iter().map(move |it| (seed, it))));
-            records.extend(in_parallel(due.len(), threads, |job| {
-                let (seed, Fixture { scenario, sides }) = due[job];
-                let header = Header::new(&scenario.origin, seed, sides.clone(), &self.host);
-                folder.play(scenario, header).inspect(|_| progress())
+            let due = Vec::from_iter(own.flat_map(|(seed, first)| {
+                [first, first + 1].map(|fixture| MatchJob { fixture, seed })
+            }));
+            records.extend(in_parallel(due.len(), threads, |number| {
+                let job = due[number];
+                let header = self.header(&fixtures[job.fixture], job.seed);
+                let record = folder.find_played(&header)?.map_or_else(|| play(job, header), Ok);
+                record.inspect(|_| progress())
             })?);
             sprt_result = self.sprt.map(|sprt| sprt.judge(&self.scores_by_seed(&records)));
             if sprt_result.as_ref().is_some_and(|it| it.accepted.is_some()) {
@@ -80,7 +98,7 @@ impl Tournament {
     }
 
     /// Lists the fixtures. Each is followed by its mirror, so that a share is fair by itself.
-    fn fixtures(&self) -> Result<Vec<Fixture>, BadInput> {
+    pub fn fixtures(&self) -> Result<Vec<Fixture>, BadInput> {
         let mut fixtures = Vec::new();
         for scenario in &self.arena_scenarios {
             for (index, later) in self.entrants.iter().enumerate() {

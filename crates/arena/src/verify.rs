@@ -47,6 +47,10 @@ pub fn verify(
     let recorded = record.result.as_ref().map_err(|why| {
         BadInput::new(&place, format!("the match has no result: {why}"), "play it again")
     })?;
+    if !record.header.has_ticks {
+        let fix = "play the match again, without `--replays none`";
+        return Err(BadInput::new(&place, "it holds only the match's result", fix).into());
+    }
     if then.catalog != now.catalog {
         return Err(refuse(format!(
             "it was played with another catalog: {}, where `{}` now has {}",
@@ -71,7 +75,7 @@ fn play_back(
     scenario: &ArenaScenario,
     mut film: Option<&mut Film>,
 ) -> Result<MatchOutcome, Mismatch> {
-    let match_run = MatchRun::new(scenario, replay.record.header.seed, None);
+    let match_run = MatchRun::new(scenario, replay.record.header.seed);
     let mut match_run = match_run.map_err(|what| Mismatch::Differs { tick: 0, what })?;
     let mut last_agreed = 0;
     loop {

@@ -3,7 +3,9 @@
 
 use std::path::Path;
 
-use orrery_arena::{ArenaScenario, Entrant, Folder, Header, Replay, ReplayHost, verify};
+use orrery_arena::{
+    ArenaScenario, Entrant, Folder, Header, Replay, ReplayForm, ReplayHost, verify,
+};
 use orrery_galaxy::Registry;
 use orrery_kernel::{Lockstep, Tick};
 use orrery_scenario::{Override, Scenario, Source};
@@ -39,9 +41,9 @@ fn digest_of_match(name: &str, brains: [&str; 2]) -> String {
     let scratch = tempfile::tempdir().unwrap();
     let sides = brains.map(|it| Entrant { name: it.into(), brain: it.into() });
     let header = Header::new(&scenario.origin, 1, sides, &ReplayHost::default());
-    let record = Folder::create(scratch.path())
+    let record = Folder::create(scratch.path(), ReplayForm::Compressed)
         .unwrap()
-        .play(&scenario.with_brains(brains).unwrap(), header)
+        .play(&scenario.with_brains(brains).unwrap(), header, &|| {})
         .unwrap();
     verify(Replay::open(&record.path).unwrap(), &scenario, None).unwrap().digest
 }

@@ -169,6 +169,7 @@ impl Census {
             Mail::FleetEntered(_)
             | Mail::Sweep
             | Mail::ReadyToJump
+            | Mail::FledToGate
             | Mail::Intercept(_)
             | Mail::Halted(_)
             | Mail::StrategicTick

@@ -155,6 +155,9 @@ impl Journey {
             Message::Mail { from, mail: JourneyMail::Intercept(by) } => {
                 self.intercept(from, by, galaxy, turn)
             }
+            Message::Mail { mail: JourneyMail::FledToGate, .. } => {
+                self.cut_spool_up_short(galaxy, turn)
+            }
             Message::Mail { mail: JourneyMail::Embark(ships), .. } => {
                 self.embark(*ships, galaxy, turn)
             }

@@ -45,7 +45,7 @@ pub use orrery_ships::Rarity;
 pub use orrery_zone::Registry;
 pub use registrar::audit_text;
 pub use services::{NamedService, ServiceCatalog, ServiceHost, ServiceKey};
-pub use settings::{KeyedBy, Settings, Temperament};
+pub use settings::{Fleet, KeyedBy, Settings, Site, Temperament, War};
 pub use treasury::Statement;
 pub use upgrade::{Placed, Upgrade};
 pub use world::{Actor, Galaxy};

@@ -24,7 +24,8 @@ pub(crate) use politics::{
     Damping, FactionSettings, MAX_FACTIONS, check_weights, default_brain, default_strategy,
 };
 use schemars::JsonSchema;
-pub(crate) use script::{Blockade, ClaimSettings, Fleet, Site, War};
+pub(crate) use script::{Blockade, ClaimSettings};
+pub use script::{Fleet, Site, War};
 use serde::{Deserialize, Serialize};
 pub use services::{KeyedBy, ServiceSettings};
 pub(crate) use timeline::{Cue, Deal, FleetOrder, MAX_CUES, TimelineAction};

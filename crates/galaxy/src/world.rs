@@ -109,13 +109,11 @@ impl Galaxy {
         &self.services
     }
 
-    /// The same rules with another seed, and with other battle lines if any are given. The lines'
-    /// designs must be in the catalog.
-    pub fn restaged(&self, seed: u64, lines: Option<&[Vec<Name>; 2]>) -> Galaxy {
+    /// The same rules with another seed. `stage` may change what only the founding reads, such as the
+    /// fleets and the sites. Its changes are not checked.
+    pub fn restaged(&self, seed: u64, stage: impl FnOnce(&mut Settings)) -> Galaxy {
         let mut settings = Settings { seed, ..self.settings().clone() };
-        if let Some(lines) = lines {
-            settings.battle.lines = lines.to_vec();
-        }
+        stage(&mut settings);
         Galaxy { settings: Arc::new(settings), ..self.clone() }
     }
 

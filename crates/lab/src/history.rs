@@ -1,6 +1,7 @@
 //! A run's events, boiled down for its report. Only changes of owner and battles are kept one by one.
 
 mod commerce;
+mod forecasts;
 mod growth;
 mod highlights;
 mod page;
@@ -10,6 +11,7 @@ mod work;
 use std::collections::BTreeMap;
 
 use commerce::Commerce;
+use forecasts::ForecastHistory;
 use growth::Growth;
 use highlights::Highlights;
 use orrery_galaxy::{Census, Galaxy};
@@ -65,6 +67,7 @@ pub struct RunHistory {
     commerce: Commerce,
     stores: StationHistory,
     work: WorkHistory,
+    forecasts: ForecastHistory,
     highlights: Highlights,
 }
 
@@ -154,6 +157,7 @@ impl RunHistory {
             commerce: Commerce::default(),
             stores: StationHistory::default(),
             work: WorkHistory::default(),
+            forecasts: ForecastHistory::default(),
             highlights: Highlights::default(),
             chart,
         }
@@ -241,6 +245,7 @@ impl RunHistory {
         }
         self.stores.note(clock.seconds(tick), event);
         self.work.note(event);
+        self.forecasts.note(clock.seconds(tick), event);
         self.highlights.note(clock.seconds(tick), event);
     }
 }

@@ -125,7 +125,7 @@ impl Sweep {
 }
 
 impl SweepRow {
-    fn compute_intervals(&mut self) {
+    pub fn compute_intervals(&mut self) {
         let first = self.variants[0].values.clone();
         for (index, cell) in self.variants.iter_mut().enumerate() {
             cell.interval = Interval::of(&Vec::from_iter(cell.values.iter().flatten().copied()));

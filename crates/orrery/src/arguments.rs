@@ -14,7 +14,10 @@ mod tune;
 
 use std::path::PathBuf;
 
-pub(crate) use arena::{ArenaCommand, MatchArgs, MatchupFitArgs, RatingsArgs, TournamentArgs};
+pub(crate) use arena::{
+    ArenaCommand, DesignsArgs, FieldArgs, MatchArgs, MatchupFitArgs, RatingsArgs, StrategiesArgs,
+    TournamentArgs,
+};
 use clap::builder::RangedU64ValueParser;
 use clap::{Args, Parser, Subcommand};
 pub(crate) use clients::ClientArgs;

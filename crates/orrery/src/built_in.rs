@@ -42,9 +42,10 @@ static DEFAULTS: [EmbeddedFile; 5] = [
 ];
 
 /// The built-in scenarios, each with the name by which the command line knows it.
-const SCENARIOS: [(&str, EmbeddedFile); 9] = [
+const SCENARIOS: [(&str, EmbeddedFile); 10] = [
     ("haven", embed!("scenarios/haven.toml")),
     ("frontier", embed!("scenarios/frontier.toml")),
+    ("marches", embed!("scenarios/marches.toml")),
     ("traffic", embed!("scenarios/traffic.toml")),
     ("battle", embed!("scenarios/battle.toml")),
     ("duel", embed!("scenarios/duel.toml")),

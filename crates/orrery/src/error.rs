@@ -32,7 +32,7 @@ impl From<orrery_arena::Error> for CliError {
         match error {
             BadInput(why) => CliError::BadInput(why),
             Failed(_) => CliError::Negative(error.to_string()),
-            Unwritable(..) => CliError::Environment(error.to_string()),
+            Unwritable(..) | Worker(_) => CliError::Environment(error.to_string()),
         }
     }
 }

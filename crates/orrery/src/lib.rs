@@ -52,9 +52,9 @@ pub use orrery_model::extension::DuplicateId;
 pub use orrery_model::service::Service;
 pub use orrery_model::strategy::{Council, Power, Strategy, Weights};
 pub use orrery_model::{
-    Action, Advert, BodyKind, ChartedBody, Contact, DockedShip, Equipped, Facing, Fitting,
-    Handling, Item, ItemId, LooseLot, Lot, Name, Notice, OwnShip, PilotCommand, PilotView, Place,
-    Refusal, Stowed, Vec2, Waypoint, WeaponGroup,
+    Action, Advert, Alarm, BodyKind, ChartedBody, Contact, DockedShip, Equipped, Facing, Fitting,
+    Gear, Handling, Item, ItemId, LooseLot, Lot, Name, Notice, OwnShip, PilotCommand, PilotView,
+    Place, Purpose, Refusal, ShipTask, Stowed, Vec2, Waypoint, WeaponGroup,
 };
 pub use orrery_pilot::Brain;
 pub use orrery_ships::{Behaviour, Equipment, Figure};

@@ -6,7 +6,8 @@ import { exporter, tableCard } from "./tables.js";
 /** @typedef {{ mean: number, margin: number | null }} Interval */
 /** @typedef {Partial<Interval> & { values: (number | null)[], change: Interval | null }} Cell */
 /** @typedef {{ of: string, name?: string, figure: string, meaning: string, variants: Cell[] }} Row */
-/** @typedef {{ scenario: string, seeds: number[], variants: string[], rows: Row[], failed: { variant: string, seed: number, why: string }[] }} Sweep */
+/** @typedef {{ name: string, elo?: number, margin?: number, success: Interval | null, character: Interval | null }} Standing */
+/** @typedef {{ ratings?: Standing[], scenario: string, seeds: number[], variants: string[], rows: Row[], failed: { variant: string, seed: number, why: string }[] }} Sweep */
 
 const sweep = /** @type {Sweep} */ (pageData());
 const LANE = { width: 320, left: 14, right: 306, height: 30 };
@@ -103,9 +104,20 @@ function figureCard(row, title = row.figure.replaceAll("_", " ")) {
 }
 
 heading(
-  `${sweep.scenario}: a sweep`,
+  `${sweep.scenario}: ${sweep.ratings ? "strategies" : "a sweep"}`,
   `${sweep.seeds.length} seeds. Each dot is one, and a band is the 95% interval of the mean. An arrow is a clear change from the first variant.`,
 );
+if (sweep.ratings) {
+  const rows = sweep.ratings.map(({ name, elo, margin, success, character }) => [
+    name,
+    formatInterval({ mean: elo, margin }),
+    formatInterval(success ?? {}),
+    formatInterval(character ?? {}),
+  ]);
+  const about = "Each strategy has had every seat on each seed. The best comes first.";
+  const ratings = { title: "Ratings", note: about, columns: ["strategy", "Elo", "success", "character"], rows };
+  document.body.append(html("div", { class: "grid wide" }, tableCard(ratings)));
+}
 const runs = sweep.variants.flatMap((variant, n) =>
   sweep.seeds.map((seed, index) => [
     variant,

@@ -13,6 +13,7 @@ use crate::ambusher::Ambusher;
 use crate::brawler::Brawler;
 use crate::doctrine::Doctrine;
 use crate::kiter::Kiter;
+use crate::veteran::Veteran;
 
 /// Flies one side's ships in one live zone. The value is the brain's memory,
 /// and is saved with the zone.
@@ -21,13 +22,19 @@ use crate::kiter::Kiter;
 /// iteration over a `HashMap`, and the `libm` crate for all of floating point
 /// but `+ - * /` and `sqrt`.
 pub trait Brain: Clone + Default + Serialize + DeserializeOwned + Send + 'static {
-    /// The name that scenarios use for the brain, such as `doctrine.v1`.
+    /// The name that scenarios use for the brain, such as `veteran.v1`.
     const ID: &'static str;
     /// The version of the saved memory. Raise it when older memory no longer deserializes.
     const VERSION: u32 = 1;
 
     /// Called after every step. The commands take effect in the next.
     fn fly(&mut self, view: &PilotView, commands: &mut Vec<PilotCommand>);
+
+    /// Called after [`fly`](Self::fly). By default it aims and switches the drill, the scanner or the tow
+    /// hook that each ship's `task` needs.
+    fn work_tools(&mut self, view: &PilotView, commands: &mut Vec<PilotCommand>) {
+        crate::tools::work_tools(view, commands);
+    }
 
     /// Reads memory that another version saved, as MessagePack with named
     /// fields. By default the brain starts afresh.
@@ -44,7 +51,11 @@ trait AnyBrain: Persist {
 impl<B: Brain> AnyBrain for Versioned<B> {
     fn fly(&mut self, view: &PilotView, commands: &mut Vec<PilotCommand>) {
         // A zone has several brains, so a panic must say which brain it came from.
-        if let Err(payload) = catch_unwind(AssertUnwindSafe(|| self.value.fly(view, commands))) {
+        let think = || {
+            self.value.fly(view, commands);
+            self.value.work_tools(view, commands);
+        };
+        if let Err(payload) = catch_unwind(AssertUnwindSafe(think)) {
             resume_unwind(Box::new(format!("brain `{}`: {}", B::ID, panic_message(&*payload))));
         }
     }
@@ -62,6 +73,7 @@ impl Default for Brains {
             Brains::add::<Kiter>,
             Brains::add::<Brawler>,
             Brains::add::<Ambusher>,
+            Brains::add::<Veteran>,
         ];
         for add in built_in {
             add(&mut brains).expect("their ids differ");

@@ -1,4 +1,4 @@
-//! The default brain: circle the nearest hostile where the weapons do best, or else go where ordered.
+//! A brain that circles the nearest hostile where its weapons do best, or else goes where it is ordered.
 
 use orrery_model::{OwnShip, PilotCommand, PilotView};
 use serde::{Deserialize, Serialize};

@@ -12,5 +12,7 @@ mod doctrine;
 mod kiter;
 pub mod steering;
 mod tactics;
+mod tools;
+mod veteran;
 
 pub use brain::{Brain, BrainInstance, Brains};

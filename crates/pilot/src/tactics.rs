@@ -1,7 +1,7 @@
 //! What the built-in brains share: choosing an enemy, laying the guns, and flying when there is none.
 
 use orrery_model::{
-    Action, Contact, OwnShip, PilotCommand, PilotView, Vec2, Waypoint, WeaponGroup,
+    Action, Contact, OwnShip, PilotCommand, PilotView, ShipTask, Vec2, Waypoint, WeaponGroup,
 };
 
 use crate::steering::{self, Helm, coarse};
@@ -50,15 +50,21 @@ impl StepPlan {
     }
 }
 
+/// A ship that has been told to dock keeps its weapons out of it.
 pub(crate) fn is_armed(ship: &OwnShip) -> bool {
-    ship.handling.optimum_range > 0.0
+    ship.handling.optimum_range > 0.0 && ship.task != Some(ShipTask::Dock)
 }
 
 /// Flies the ship to where its order wants it. A warship with no order flies to the rally point.
 pub(crate) fn cruise(view: &PilotView, ship: &OwnShip) -> StepPlan {
     let is_astray = is_armed(ship) && (view.rally - ship.position).length() > RALLY_RADIUS_M;
     let rally = is_astray.then_some(Waypoint { position: view.rally, velocity: Vec2::ZERO });
-    StepPlan::steer(match ship.destination.or(rally) {
+    fly_to(ship, ship.destination.or(rally))
+}
+
+/// Flies the ship to a goal and keeps it there. With no goal, the ship stops.
+pub(crate) fn fly_to(ship: &OwnShip, goal: Option<Waypoint>) -> StepPlan {
+    StepPlan::steer(match goal {
         Some(goal) if steering::has_arrived(ship, goal) => {
             steering::match_velocity(ship, goal.velocity)
         }

@@ -10,6 +10,7 @@ mod damage;
 mod energy;
 mod equipment;
 mod execute;
+mod gear;
 mod heat;
 mod prefetch;
 mod prepare;

@@ -1,13 +1,16 @@
 //! Who is under arms in a zone, and what follows: pickets, fights and sieges.
 
+mod alarms;
 mod bounties;
 mod fight;
 mod fight_record;
 mod holds;
+mod line_up;
 mod matchup;
 mod plunder;
 mod predictor;
 mod siege;
+mod withdrawal;
 
 use std::collections::BTreeMap;
 
@@ -16,9 +19,9 @@ pub(crate) use bounties::Hunter;
 use fight::OngoingFight;
 use fight_record::FightRecord;
 pub(crate) use matchup::Modelled;
-pub use matchup::{Fitted, Force, Matchup};
+pub use matchup::{Fitted, Force, Matchup, StartTerms};
 use orrery_kernel::{Id, Tick};
-use orrery_model::{COORDINATOR, Chart, FactionId, Mail, PackedShip};
+use orrery_model::{Alarm, COORDINATOR, Chart, FactionId, Mail, PackedShip};
 use plunder::PurseAtStake;
 pub use predictor::{Combatant, Forecast, Predictor, StrengthRatio};
 use serde::{Deserialize, Serialize};
@@ -34,7 +37,7 @@ pub(crate) struct Conflict {
     pickets: Vec<FactionId>,
     fight: Option<OngoingFight>,
     #[serde(default)]
-    flown: Option<Box<FightRecord>>,
+    record: Option<Box<FightRecord>>,
     siege: Option<Siege>,
     /// The tick for which the siege's timer is set.
     siege_alarm: Tick,
@@ -53,11 +56,24 @@ pub(crate) struct Conflict {
     purses: BTreeMap<Id, PurseAtStake>,
     #[serde(default)]
     bounties: BTreeMap<Id, Bounty>,
+    #[serde(default)]
+    alarms: BTreeMap<FactionId, Alarm>,
+    /// The ships that are leaving a live fight, each with the second at which an enemy last detected it.
+    #[serde(default)]
+    withdrawing: BTreeMap<Id, f64>,
+    #[serde(default)]
+    next_escape_check: Tick,
 }
 
 /// The number of armed ships of each faction in space, up to as many as a siege takes. A faction
 /// with only unarmed ships is listed with 0.
 type Forces = BTreeMap<FactionId, usize>;
+
+/// Whether two factions are at war, both have ships in space, and one is armed.
+fn are_opposed([a, b]: [FactionId; 2], forces: &Forces, context: &ZoneContext) -> bool {
+    let armed = forces.get(&a).zip(forces.get(&b)).map_or(0, |(a, b)| a + b);
+    armed > 0 && context.chart.are_hostile(a, b)
+}
 
 impl Conflict {
     #[inline]
@@ -67,9 +83,24 @@ impl Conflict {
 
     /// Asks for a review if a ship that has come into space here, or left it, could change the
     /// conflict. Most ships cannot.
-    pub fn note_movement(&self, ship: &PackedShip, context: &mut ZoneContext) {
+    pub fn note_movement(&mut self, ship: &PackedShip, context: &mut ZoneContext) {
+        if let Some(record) = &mut self.record {
+            record.note_movement(ship.faction);
+        }
         context.output.needs_review |= self.picket_against(ship.faction, context.chart).is_some()
             || context.designs().is_armed(ship);
+    }
+
+    pub fn note_loss(&mut self, faction: FactionId) {
+        if let Some(record) = &mut self.record {
+            record.note_loss(faction);
+        }
+    }
+
+    /// The first two factions that have reason to fight.
+    fn opposed_sides(&self, forces: &Forces, context: &ZoneContext) -> Option<[FactionId; 2]> {
+        let mut pairs = self.pickets.iter().flat_map(|&a| forces.keys().map(move |&b| [a, b]));
+        pairs.find(|&sides| are_opposed(sides, forces, context))
     }
 
     pub fn is_fought_live(&self) -> bool {
@@ -84,7 +115,9 @@ impl Zone {
         self.end_fight_if_due(context);
         self.conflict.purses.retain(|_, purse| context.now < purse.until);
         self.conflict.bounties.retain(|_, bounty| context.now < bounty.until);
-        self.review_fight_record(context);
+        if self.live.is_none() {
+            self.conflict.withdrawing.clear();
+        }
         let forces = self.forces(context);
         let was_armed = !self.conflict.pickets.is_empty();
         self.conflict.pickets =
@@ -95,6 +128,8 @@ impl Zone {
         self.conflict.review_engagements(&forces, context);
         self.review_fight(&forces, context);
         self.review_players_fight(context);
+        self.review_fight_record(&forces, context);
+        self.review_alarms(&forces, context);
         self.review_siege(&forces, context);
     }
 

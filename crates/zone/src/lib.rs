@@ -46,7 +46,9 @@ mod tests;
 mod travel;
 mod zone;
 
-pub use conflict::{Combatant, Fitted, Force, Forecast, Matchup, Predictor, StrengthRatio};
+pub use conflict::{
+    Combatant, Fitted, Force, Forecast, Matchup, Predictor, StartTerms, StrengthRatio,
+};
 pub use live::FlyingShip;
 pub use observation::{Vessel, ZoneReader};
 pub use settings::{

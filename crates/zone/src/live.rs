@@ -18,7 +18,7 @@ pub(crate) use step::DetailReader;
 use attackers::DepartedShips;
 use orrery_kernel::{Id, Tick};
 use orrery_model::{
-    Chart, Exposure, FactionId, Lot, Notice, PackedShip, PilotCommand, Refusal, Security,
+    Action, Chart, Exposure, FactionId, Lot, Notice, PackedShip, PilotCommand, Refusal, Security,
     SidePicture, Vec2, player_behind,
 };
 use orrery_physics::{Body, Hit, Kinematic, LooseObjects, Scene, Well};
@@ -218,6 +218,18 @@ impl Live {
     pub fn notify(&mut self, faction: FactionId, notice: Notice) {
         let side = self.side_of(faction);
         self.sides[side].notices.push(notice);
+    }
+
+    /// Drops the commands that a brain has given the ship at `place` to work its tools in the next step.
+    pub fn drop_tool_commands(&mut self, place: usize) {
+        let FlyingMember { id, side, .. } = self.scratch.roster[place];
+        let works_tool = |action| {
+            matches!(
+                action,
+                Action::TargetBody(_) | Action::Switch { on: true, .. } | Action::Tow(_)
+            )
+        };
+        self.sides[usize::from(side)].commands.retain(|it| it.ship != id || !works_tool(it.action));
     }
 
     /// Sets how far back any shot may be judged, and how far back those of these ships are, in
@@ -432,7 +444,7 @@ impl Live {
         self.list_tows();
     }
 
-    fn check_tow(&self, tug: usize, towed: usize) -> Result<(), Refusal> {
+    pub fn check_tow(&self, tug: usize, towed: usize) -> Result<(), Refusal> {
         let max_kg = self.ships[tug].frame().tows_kg.ok_or(Refusal::NotAdvertised)?;
         let is_taken = self.tows().iter().any(|tow| tow.tug == tug || tow.towed == towed);
         if is_taken || self.bearer_of(tug) == towed || tug == towed {

@@ -173,7 +173,7 @@ impl Zone {
     }
 
     /// A ship of this zone that is not parked.
-    fn flying(&self, ship: Id) -> &Ship {
+    pub(crate) fn flying(&self, ship: Id) -> &Ship {
         self.live.as_ref().and_then(|live| live.ship(ship)).expect("the zone holds the ship")
     }
 

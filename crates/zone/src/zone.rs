@@ -21,7 +21,7 @@ use crate::space::{Parked, ParkedAt};
 use crate::stations::Installation;
 use crate::stations::Structure;
 use crate::travel::{Departures, ZoneGates, spawn_actor};
-use crate::{Station, ZoneRules};
+use crate::{Station, SystemSettings, ZoneRules};
 
 /// One star system, and the actor that simulates the ships and stations in it.
 #[derive(Clone, Serialize, Deserialize)]
@@ -124,6 +124,15 @@ impl Zone {
         self.parked.insert(ship.id, Parked { ship, place: ParkedAt::Adrift(at) });
     }
 
+    /// Puts a ship adrift beside the first station, as the world is founded.
+    pub fn add_ship_at_station(&mut self, ship: PackedShip, seed: u64, systems: &SystemSettings) {
+        /// This clears the hull of any station of the usual size.
+        const GAP_M: f64 = 100.0;
+
+        let station = ZoneLayout::of(self.id, seed, systems).station(0).at(0.0).position;
+        self.add_ship(ship, station + station.direction() * GAP_M);
+    }
+
     /// Makes the zone live from when it is started.
     pub fn pin(&mut self, rally: Vec2) {
         self.pinned = Some(rally);
@@ -200,7 +209,9 @@ impl Zone {
                 })
             }
             // The journey had ended before this mail reached it.
-            Message::Returned { mail: Mail::Sweep | Mail::Intercept(_), .. } => {}
+            Message::Returned {
+                mail: Mail::Sweep | Mail::Intercept(_) | Mail::FledToGate, ..
+            } => {}
             Message::Returned { mail: Mail::Embark(ships), .. } if ships.is_err() => {}
             Message::Returned { to, mail } => turn.put_in_lost_property(to, mail),
         }
@@ -353,7 +364,12 @@ impl Zone {
         context: &mut ZoneContext,
     ) {
         match &mut self.live {
-            Some(live) => live.launch(ships, near, context),
+            Some(live) => {
+                if let Some(ship) = ships.first() {
+                    self.conflict.note_arrival(ship.faction, near, context);
+                }
+                live.launch(ships, near, context)
+            }
             None => {
                 for ship in ships {
                     self.add_ship(ship, near);

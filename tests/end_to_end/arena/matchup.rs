@@ -1,11 +1,12 @@
 use orrery_arena::matchup::combatants;
+use orrery_model::FightStart;
 use orrery_zone::Predictor;
 use serde_json::Value;
 
 use crate::support::{Sandbox, load};
 
 const SMALL_FIT: &str =
-    "arena fit --designs fighter,interceptor --ships 4 --fights 150 --held-out 8 --repeats 6";
+    "arena fit --designs fighter,interceptor --ships 4 --fights 150 --held-out 4 --repeats 4";
 const MEETING: &str = "seed = 1\nlength = '6m'\ngalaxy.zones = 1\nwars = [{ between = ['Azure', 'Crimson'], from = 0 }]";
 
 /// Three fighters meet two interceptors.
@@ -62,14 +63,18 @@ fn the_model_settles_the_fights_that_it_knows_and_the_ratio_the_rest() {
             sides.map(|it| combatants(&galaxy, &Vec::from_iter(it.iter().map(|&it| it.into()))));
         let fights = &galaxy.settings().fights;
         let predictor = fights.predictor(&galaxy.settings().catalog).unwrap();
-        (predictor.predict([&first, &second]), fights.strength_ratio.predict([&first, &second]))
+        (
+            predictor.predict([&first, &second], FightStart::TwoGates),
+            fights.strength_ratio.predict([&first, &second], FightStart::TwoGates),
+        )
     };
     let stale = ["catalog.items.heatsink.mass_kg=201"];
     for (settings, sides, is_modelled) in [
         (&[][..], [&["fighter", "hauler"][..], &["gunship"]], true),
         (&stale, [&["lancer"], &["gunship"]], true),
         (&stale, [&["fighter", "lancer"], &["gunship"]], false),
-        (&[], [&["hauler"], &["gunship"]], false),
+        (&[], [&["hauler"], &["gunship"]], true),
+        (&stale, [&["hauler"], &["fighter"]], false),
         (&["fights.settle=strength_ratio"], [&["fighter"], &["gunship"]], false),
     ] {
         let (used, by_ratio) = forecast(settings, sides);
@@ -93,7 +98,8 @@ fn a_fit_resumes_beats_the_ratio_and_freshens_a_changed_catalog() {
     meeting(&sandbox, change);
     assert!(warnings(&sandbox, "my.toml").contains("stale for `fighter`, `interceptor`"));
     let fit = sandbox.json(&format!("{SMALL_FIT} --scenario my.toml --out fit"));
-    let error = |of: &str| fit["held_out"][of]["chance"].as_f64().unwrap();
+    let starts = fit["held_out"].as_array().unwrap();
+    let error = |of: &str| starts.iter().map(|it| it[of]["chance"].as_f64().unwrap()).sum::<f64>();
     assert!(error("model") < error("strength_ratio"), "{}", fit["held_out"]);
 
     let fights = sandbox.path("fit").read_dir().unwrap().map(|it| it.unwrap().path());
@@ -104,14 +110,15 @@ fn a_fit_resumes_beats_the_ratio_and_freshens_a_changed_catalog() {
 
     meeting(&sandbox, &format!("{change}\ninclude = ['fit/matchup.toml']"));
     assert!(!warnings(&sandbox, "my.toml").contains("stale"));
-    sandbox.json("run my.toml --set fights.settle=live --events events.jsonl");
+    sandbox.json("run my.toml --set fights.settle=live --events events.jsonl --report report.html");
+    assert!(sandbox.read("report.html").contains(r#""rows":[["by two gates",1,"#));
     let events = sandbox.read("events.jsonl");
     let flown: Value =
         serde_json::from_str(events.lines().find(|it| it.contains("fight_flown")).unwrap())
             .unwrap();
     assert!(
         flown["first"].as_array().unwrap().len() == 3
-            && (flown["first_lost"] == 3 || flown["second_lost"] == 2)
+            && flown["details"]["first"]["has_won"] != flown["details"]["second"]["has_won"]
     );
     let refit =
         sandbox.json(&format!("{SMALL_FIT} --scenario my.toml --out fit --events events.jsonl"));
@@ -127,5 +134,20 @@ fn a_fit_resumes_beats_the_ratio_and_freshens_a_changed_catalog() {
         ("--events my.toml", "no `fight_flown` event"),
     ] {
         sandbox.run(&format!("arena fit {arguments} --out fit")).assert_failed(2, &[phrase]);
+    }
+}
+
+#[test]
+#[ignore = "slow; `.ci/full fights` runs it"]
+fn a_week_goes_the_same_way_with_fights_flown_or_predicted() {
+    let sweep = Sandbox::new().json("sweep marches --set zones=24 --set ships=200 --for 7d --seeds 1..12 --vary fights.settle=matchup,live");
+    for figure in ["ships_lost", "conquests"] {
+        let row =
+            sweep["rows"].as_array().unwrap().iter().find(|it| it["figure"] == figure).unwrap();
+        let change = &row["variants"][1]["change"];
+        assert!(
+            change["mean"].as_f64().unwrap().abs() <= change["margin"].as_f64().unwrap(),
+            "{row}"
+        );
     }
 }

@@ -4,7 +4,7 @@ use super::ticks_of;
 use crate::reports::look;
 use crate::support::{Sandbox, project_root};
 
-const MATCH: &str = "arena match --brains kiter.v1,brawler.v1 --seed 3";
+const MATCH: &str = "arena match --brains kiter.v1,brawler.v1 --seed 3 --replays plain";
 const REPLAY: &str = "out/duel/3+kiter.v1+brawler.v1.replay";
 
 fn played() -> (Sandbox, Vec<String>) {
@@ -25,7 +25,7 @@ fn edited(lines: &[String], line: usize, edit: impl FnOnce(&mut Value)) -> Strin
 fn a_match_is_the_same_alone_in_a_batch_and_in_another_process() {
     let (sandbox, _) = played();
     sandbox.json(&format!("{MATCH} --out again"));
-    sandbox.json("arena tournament --brains brawler.v1,doctrine.v1,kiter.v1 --seeds 1..4 --threads 3 --out batch");
+    sandbox.json("arena tournament --brains brawler.v1,doctrine.v1,kiter.v1 --seeds 1..4 --threads 3 --replays plain --out batch");
     for folder in ["again", "batch"] {
         assert!(sandbox.read(&REPLAY.replace("out", folder)) == sandbox.read(REPLAY), "{folder}");
     }
@@ -34,6 +34,35 @@ fn a_match_is_the_same_alone_in_a_batch_and_in_another_process() {
             != ticks_of(&sandbox, &REPLAY.replace("out/duel/3", "batch/duel/4"))
     );
     assert_eq!(sandbox.json("replay batch")["replays"], 24);
+}
+
+#[test]
+fn a_replay_is_compressed_unless_it_is_wanted_plain_or_not_at_all() {
+    let (sandbox, _) = played();
+    let command = MATCH.replace(" --replays plain", "");
+    let size = |folder| sandbox.path(&REPLAY.replace("out", folder)).metadata().unwrap().len();
+    let result = sandbox.json(&format!("{command} --out small"));
+    assert!(size("small") < size("out") / 3);
+    assert_eq!(sandbox.json("replay small")["replays"], 1);
+
+    assert_eq!(
+        sandbox.json(&format!("{command} --replays none --out bare"))["digest"],
+        result["digest"]
+    );
+    assert!(size("bare") < 2000);
+    assert_eq!(sandbox.json("arena ratings bare"), sandbox.json("arena ratings small"));
+    let bare = REPLAY.replace("out", "bare");
+    sandbox.run(&format!("replay {bare}")).assert_failed(2, &["only the match's result"]);
+    sandbox.json(&format!("{command} --out bare"));
+    assert_eq!(size("bare"), size("small"));
+
+    let mut bytes = std::fs::read(sandbox.path(&bare)).unwrap();
+    sandbox.write("cut.replay", &bytes[..bytes.len() / 2]);
+    sandbox.run("replay cut.replay").assert_failed(2, &["truncated"]);
+    let middle = bytes.len() / 2;
+    bytes[middle] ^= 1;
+    sandbox.write("flipped.replay", bytes);
+    sandbox.run("replay flipped.replay").assert_failed(2, &["again"]);
 }
 
 #[test]
@@ -144,7 +173,8 @@ fn a_replay_knows_its_scenario_by_place_and_content() {
 #[test]
 fn a_replay_needs_no_brain_even_if_its_brains_broke_the_rules() {
     let sandbox = Sandbox::faulty();
-    let result = sandbox.json("arena match --brains erratic,boundless --for 5s --out out");
+    let result =
+        sandbox.json("arena match --brains erratic,boundless --replays plain --for 5s --out out");
     let replay = sandbox.path(result["replay"].as_str().unwrap());
     assert_eq!(
         Sandbox::new().json(&format!("replay {}", replay.display()))["digest"],

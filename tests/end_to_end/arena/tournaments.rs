@@ -156,6 +156,29 @@ fn failed_matches_are_counted_apart_and_the_rest_are_kept() {
 }
 
 #[test]
+fn a_brain_that_hangs_or_kills_its_process_fails_only_its_own_matches() {
+    for (file, why) in [("hang", "never returns"), ("abort", "the end of its process")] {
+        let sandbox = Sandbox::faulty();
+        sandbox.write(file, "");
+        let cup = "arena tournament --brains moody,doctrine.v1,kiter.v1 --seeds 1 --for 10s --timeout 2s --out out --json";
+        let ended = sandbox.run(cup);
+        ended.assert_failed(1, &["4 matches failed", why]);
+        let standings: serde_json::Value = serde_json::from_str(&ended.stdout).unwrap();
+        assert_eq!(standings["results"].as_array().unwrap().len(), 2);
+        if file == "hang" {
+            for command in ["match --brains moody,kiter.v1 --out one", "designs --brain moody"] {
+                sandbox.run(&format!("arena {command} --timeout 1s")).assert_failed(1, &[why]);
+            }
+        }
+        std::fs::remove_file(sandbox.path(file)).unwrap();
+        assert_eq!(
+            sandbox.json(&cup.replace(" --json", ""))["results"].as_array().unwrap().len(),
+            6
+        );
+    }
+}
+
+#[test]
 fn mistakes_are_named_before_anything_is_played() {
     let sandbox = Sandbox::new();
     sandbox.write(

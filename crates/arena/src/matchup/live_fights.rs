@@ -6,9 +6,11 @@ use std::path::PathBuf;
 
 use orrery_model::{Event, Name};
 use orrery_scenario::BadInput;
+use orrery_zone::Matchup;
 use serde::Serialize;
 
 use super::Fight;
+use crate::Field;
 
 const MAX_LINE_BYTES: u64 = 16 << 20;
 
@@ -16,7 +18,7 @@ const MAX_LINE_BYTES: u64 = 16 << 20;
 #[derive(Serialize)]
 pub struct Residuals {
     pub fights: usize,
-    /// How many fights were left out, for an empty side or a design that is not being fitted.
+    /// How many fights were left out, for being disturbed or undecided, or for a design that is not being fitted.
     pub skipped: usize,
     /// How often the predictor expected its favoured side to win.
     pub expected: f64,
@@ -24,10 +26,11 @@ pub struct Residuals {
     pub seen: f64,
 }
 
-/// Returns the live fights between `designs`, and their residuals if any file was given.
+/// Returns the live fights between the model's designs, and their residuals if any file was given.
 pub(super) fn read(
     files: &[PathBuf],
-    designs: &[Name],
+    model: &Matchup,
+    field: &Field,
 ) -> Result<(Vec<Fight>, Option<Residuals>), BadInput> {
     let mut fights = Vec::new();
     let mut sums = Residuals { fights: 0, skipped: 0, expected: 0.0, seen: 0.0 };
@@ -38,14 +41,25 @@ pub(super) fn read(
             return Err(BadInput::new(path.display(), "it has no `fight_flown` event", fix));
         }
         for (fight, chance) in found {
-            let is_usable =
-                |line: &Vec<Name>| !line.is_empty() && line.iter().all(|it| designs.contains(it));
-            if !fight.lines.iter().all(is_usable) {
+            let is_armed = |design: &Name| model.designs.iter().any(|it| it.name == *design);
+            let is_known = |design: &Name| {
+                is_armed(design)
+                    || field.galaxy.designs().find("", design).is_ok_and(|it| !it.rating.is_armed())
+            };
+            let is_usable = |fight: &Fight| {
+                let has_sides =
+                    fight.lines.iter().all(|line| !line.is_empty() && line.iter().all(is_known));
+                has_sides
+                    && fight.winner.is_some()
+                    && fight.lines.iter().flatten().any(is_armed)
+                    && fight.condition.iter().flatten().all(|share| (0.001..1000.0).contains(share))
+            };
+            let Some(fight) = fight.filter(is_usable) else {
                 sums.skipped += 1;
                 continue;
-            }
+            };
             sums.expected += chance.max(1.0 - chance);
-            sums.seen += if chance >= 0.5 { fight.score } else { 1.0 - fight.score };
+            sums.seen += if chance >= 0.5 { fight.score() } else { 1.0 - fight.score() };
             fights.push(fight);
         }
     }
@@ -59,8 +73,9 @@ pub(super) fn read(
     Ok((fights, (!files.is_empty()).then_some(means)))
 }
 
-/// Returns each live fight in a file, with the chance of winning that its first side was given.
-fn read_file(path: &PathBuf) -> Result<Vec<(Fight, f64)>, BadInput> {
+/// Returns each live fight in a file, with the chance of winning that its first side was given. A
+/// fight is `None` if it was disturbed, or if an earlier release recorded it.
+fn read_file(path: &PathBuf) -> Result<Vec<(Option<Fight>, f64)>, BadInput> {
     let refuse = |place, error: &dyn std::fmt::Display| {
         BadInput::new(
             place,
@@ -84,22 +99,10 @@ fn read_file(path: &PathBuf) -> Result<Vec<(Fight, f64)>, BadInput> {
         }
         let event =
             serde_json::from_str(line.trim_start_matches('\u{feff}')).map_err(|it| refuse(&it))?;
-        if let Event::FightFlown {
-            first,
-            second,
-            expected_percent,
-            first_lost,
-            second_lost,
-            seconds,
-            ..
-        } = event
-        {
-            let losses = [(first_lost, &first), (second_lost, &second)];
-            let losses = losses.map(|(lost, line)| (f64::from(lost) / line.len() as f64).min(1.0));
-            let score = 0.5 + (losses[1].floor() - losses[0].floor()) / 2.0;
-            let fight =
-                Fight { lines: [first, second], seed: 0, score, losses, seconds: seconds.into() };
-            found.push((fight, f64::from(expected_percent) / 100.0));
+        if let Event::FightFlown { expected_percent, details, .. } = &event {
+            let chance = f64::from(*expected_percent) / 100.0;
+            let is_disturbed = details.as_ref().is_some_and(|it| it.is_disturbed);
+            found.push((Fight::of_event(event).filter(|_| !is_disturbed), chance));
         }
     }
     Ok(found)

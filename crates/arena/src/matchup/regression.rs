@@ -2,12 +2,18 @@
 
 use crate::matrix::{Cholesky, dot};
 
-/// Each parameter is held near zero as by a normal prior of this deviation, which also settles
-/// the parameters that the data leave open.
-const PRIOR_DEVIATION: f64 = 1.0;
 /// The change in a parameter by which the predictions' derivatives are estimated.
 const NUDGE: f64 = 1e-5;
 const MAX_STEPS: usize = 60;
+/// A step that raises the log-likelihood by less than this is not worth its time.
+const MIN_GAIN: f64 = 0.01;
+
+/// A number to be fitted. It is held near zero as by a normal prior of this deviation, which also
+/// settles it if the data leave it open.
+pub(super) struct Parameter<'a> {
+    pub value: &'a mut f64,
+    pub deviation: f64,
+}
 
 /// How the seen values are taken to scatter around the predicted ones.
 #[derive(Clone, Copy)]
@@ -50,25 +56,27 @@ impl Family {
 /// `compare` gives each of a model's predictions, followed by the value that was seen.
 pub(super) fn regress<M: Clone>(
     model: &mut M,
-    parameters: fn(&mut M) -> Vec<&mut f64>,
+    parameters: fn(&mut M) -> Vec<Parameter<'_>>,
     family: Family,
     compare: impl Fn(&M) -> Vec<[f64; 2]>,
 ) {
-    let precision = PRIOR_DEVIATION.powi(-2);
+    let precisions = Vec::from_iter(parameters(model).iter().map(|it| it.deviation.powi(-2)));
     let moved = |model: &M, step: &dyn Fn(usize) -> f64| {
         let mut moved = model.clone();
         for (index, parameter) in parameters(&mut moved).into_iter().enumerate() {
-            *parameter += step(index);
+            *parameter.value += step(index);
         }
         moved
     };
     let loss = |model: &mut M| {
-        let prior = parameters(model).iter().map(|it| **it * **it).sum::<f64>() * precision / 2.0;
+        let prior =
+            parameters(model).iter().map(|it| (*it.value / it.deviation).powi(2)).sum::<f64>()
+                / 2.0;
         prior + compare(model).into_iter().map(|it| family.loss(it)).sum::<f64>()
     };
     for _ in 0..MAX_STEPS {
         let pairs = compare(model);
-        let values = Vec::from_iter(parameters(model).into_iter().map(|it| *it));
+        let values = Vec::from_iter(parameters(model).into_iter().map(|it| *it.value));
         // Each column and the residuals are scaled by their deviations.
         let scales = Vec::from_iter(pairs.iter().map(|it| family.variance(it[0]).sqrt().recip()));
         let scaled = |index: usize, value: f64| (value - pairs[index][0]) * scales[index];
@@ -83,18 +91,18 @@ pub(super) fn regress<M: Clone>(
             Vec::from_iter(pairs.iter().enumerate().map(|(index, it)| scaled(index, it[1])));
         let row = |row: usize| {
             (0..=row)
-                .map(|it| dot(&columns[row], &columns[it]) + f64::from(it == row) * precision)
+                .map(|it| dot(&columns[row], &columns[it]) + f64::from(it == row) * precisions[row])
                 .collect()
         };
         let slope =
-            columns.iter().zip(&values).map(|(it, value)| dot(it, &residuals) - value * precision);
+            (0..values.len()).map(|it| dot(&columns[it], &residuals) - values[it] * precisions[it]);
         let step = Cholesky::of((0..values.len()).map(row).collect()).solve(slope.collect());
 
         // The step is halved until it lowers the loss. If no step does, the fit is done.
         let before = loss(model);
         let mut tries =
             (0..12).map(|halvings| moved(model, &|it| step[it] / f64::from(1 << halvings)));
-        match tries.find_map(|mut it| (loss(&mut it) < before - 1e-4).then_some(it)) {
+        match tries.find_map(|mut it| (loss(&mut it) < before - MIN_GAIN).then_some(it)) {
             Some(better) => *model = better,
             None => break,
         }
@@ -115,7 +123,7 @@ mod tests {
             let places = (-5000..5000).map(|it| f64::from(it) / 2000.0);
             regress(
                 &mut line,
-                |it| it.iter_mut().collect(),
+                |it| it.iter_mut().map(|value| Parameter { value, deviation: 1.0 }).collect(),
                 family,
                 |&[base, slope]| {
                     places

@@ -3,11 +3,12 @@
 use orrery_kernel::Tick;
 use orrery_model::{
     AtBlockade, ChartRequest, ChartUpdate, ConfigError, Departure, FactionId, Itinerary, Name,
-    Routing, Seconds, ZoneId,
+    PackedShip, Routing, Seconds, ZoneId,
 };
 
 use super::Founding;
 use crate::NamedFleet;
+use crate::settings::Fleet;
 
 impl Founding<'_> {
     pub(super) fn tick_of(&self, time: Seconds) -> Tick {
@@ -121,6 +122,20 @@ impl Founding<'_> {
         Ok(zone)
     }
 
+    /// Gives a new ship the damage and the quality that its fleet's settings ask for.
+    fn set_condition(&mut self, ship: &mut PackedShip, fleet: &Fleet) {
+        if fleet.hull.is_none() && fleet.quality.is_none() {
+            return;
+        }
+        let condition = self.galaxy.designs().furnish(ship, &mut self.genesis.totals().ledger);
+        for hp in condition.armour_hp.iter_mut().chain([&mut condition.hull_hp]) {
+            *hp *= fleet.hull.unwrap_or(1.0);
+        }
+        for fitting in &mut condition.fittings {
+            fitting.item.quality = fleet.quality.unwrap_or(fitting.item.quality);
+        }
+    }
+
     pub(super) fn launch_fleets(&mut self) -> Result<(), ConfigError> {
         let settings = self.settings;
         let atlas = self.chart.atlas.clone();
@@ -131,8 +146,11 @@ impl Founding<'_> {
             let faction = settings.faction(&format!("fleets.{index}.faction"), &fleet.faction)?;
             let id = self.genesis.reserve();
             let from = find("from", &fleet.from)?;
-            let ships =
+            let mut ships =
                 Vec::from_iter(fleet.ships.iter().map(|design| self.build(id, design, faction)));
+            for ship in &mut ships {
+                self.set_condition(ship, fleet);
+            }
             if let Some(name) = &fleet.name {
                 let to = fleet.to.as_ref().map(|to| find("to", to)).transpose()?;
                 let named_fleet = NamedFleet::new(
@@ -151,8 +169,24 @@ impl Founding<'_> {
                 }
             }
             let Some(name) = &fleet.to else {
+                if fleet.at_station && self.chart.claim(from).stations.is_empty() {
+                    let problem = format!("`{}` has no station", fleet.from);
+                    return Err(ConfigError::new(
+                        format!("fleets.{index}.at_station"),
+                        problem,
+                        "give it one in `sites`",
+                    ));
+                }
                 for ship in ships {
-                    self.leave_at_rim(ship, from, &mut rng);
+                    if fleet.at_station {
+                        self.zones[from.index()].add_ship_at_station(
+                            ship,
+                            settings.seed,
+                            &settings.systems,
+                        );
+                    } else {
+                        self.leave_at_rim(ship, from, &mut rng);
+                    }
                 }
                 continue;
             };

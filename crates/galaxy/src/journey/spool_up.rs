@@ -37,6 +37,17 @@ impl Journey {
         }
     }
 
+    /// Gives a fleet that has flown into its gate the short spool-up that a player's ship gets there.
+    pub(super) fn cut_spool_up_short(&mut self, galaxy: &Galaxy, turn: &mut Turn) {
+        let due = turn.in_seconds(galaxy.settings().players.spool_up.0);
+        if self.spool_up.is_some() && !self.awaits_ships() && self.halt.is_none() && due < self.due
+        {
+            self.due = due;
+            self.version += 1;
+            self.go_on(turn);
+        }
+    }
+
     /// Lets a fleet go on whose owner has ended its halt. Before its first hop it spools up again,
     /// or else a fleet could wait in a halt to leave at a moment's notice.
     pub(super) fn end_halt(&mut self, galaxy: &Galaxy, turn: &Turn) {

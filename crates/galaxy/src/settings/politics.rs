@@ -37,7 +37,7 @@ pub struct FactionSettings {
 }
 
 pub(crate) fn default_brain() -> Name {
-    "doctrine.v1".into()
+    "veteran.v1".into()
 }
 
 pub(crate) fn default_strategy() -> Name {

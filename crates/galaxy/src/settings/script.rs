@@ -63,6 +63,15 @@ pub struct Fleet {
     pub at_blockade: AtBlockade,
     #[serde(default)]
     pub avoid: Vec<Name>,
+    /// Whether ships that stay where they are lie beside the system's first station, and not at its rim.
+    #[serde(default)]
+    pub at_station: bool,
+    /// The share of its hull and armour that each ship has left.
+    #[serde(default)]
+    pub hull: Option<f64>,
+    /// Of each ship's fittings, instead of its design's.
+    #[serde(default)]
+    pub quality: Option<f64>,
 }
 
 impl Settings {
@@ -130,6 +139,16 @@ impl Settings {
         for (index, fleet) in self.fleets.iter().enumerate() {
             check_designs(&format!("fleets.{index}.ships"), &fleet.ships, designs)?;
             within(format!("fleets.{index}.purse"), fleet.purse, 0..=MAX_CREDITS)?;
+            within(format!("fleets.{index}.hull"), fleet.hull.unwrap_or(1.0), 0.01..=1.0)?;
+            within(format!("fleets.{index}.quality"), fleet.quality.unwrap_or(0.0), 0.0..=1.0)?;
+            if fleet.at_station && fleet.to.is_some() {
+                let problem = "a fleet that travels does not lie at a station";
+                return Err(ConfigError::new(
+                    format!("fleets.{index}.at_station"),
+                    problem,
+                    "leave out this or `to`",
+                ));
+            }
         }
         Ok(())
     }

@@ -11,6 +11,7 @@ mod journeys;
 mod leaving;
 mod markets;
 mod names;
+mod pilots;
 mod piracy;
 mod players;
 mod prediction;

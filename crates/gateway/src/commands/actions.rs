@@ -40,6 +40,8 @@ pub(crate) fn to_wire(action: Action) -> Option<wire::Action> {
             Wire::Fit { item: item.to_string(), at, facing: facing_to_wire(facing) }
         }
         Action::Unfit { fitting } => Wire::Unfit { fitting },
+        // Only a faction's own ships can be routed.
+        Action::Withdraw(_) => return None,
         _ => return None,
     })
 }

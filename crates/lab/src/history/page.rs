@@ -56,6 +56,19 @@ impl RunHistory {
     pub fn into_page(mut self, title: &str, summary: &Summary<Galaxy>) -> String {
         let seconds = self.clock.tick_rate.seconds(self.clock.end);
         let (stock_outs, droughts) = self.stock_outs();
+        let tables = [
+            self.highlights_table(),
+            self.battles_table(),
+            self.forecasts.residuals_table(),
+            self.forecasts.fights_table(),
+            self.flows_table(),
+            stock_outs,
+            self.stores.starvation_table(seconds),
+            self.stores.prices_table(),
+            self.work.profit_table(),
+            self.work.accounts_table(),
+            self.work.failures_table(),
+        ];
         let activity = &summary.totals.activity;
         let ledger = &summary.totals.ledger;
         let is_sound = orrery_galaxy::audit(&summary.census, ledger).is_empty();
@@ -83,8 +96,7 @@ impl RunHistory {
                 ["Sinks", ledger.spent.by_name()],
                 ["Changing hands", ledger.moved.by_name()],
             ],
-            "tables": [self.highlights_table(), self.battles_table(), self.flows_table(), stock_outs,
-                self.stores.starvation_table(seconds), self.stores.prices_table(), self.work.profit_table(), self.work.accounts_table(), self.work.failures_table()],
+            "tables": tables,
         });
         orrery_pages::render(orrery_pages::Page::Run, &data)
     }

@@ -2,6 +2,7 @@
 
 mod action;
 mod entities;
+mod task;
 mod view;
 
 pub use action::{Action, Advert, PilotCommand, Refusal};
@@ -9,4 +10,5 @@ pub use entities::{
     BodyKind, ChartedBody, Contact, DockedShip, Equipped, Handling, LooseLot, Notice, OwnShip,
     Waypoint, WeaponGroup,
 };
+pub use task::{Alarm, Gear, Purpose, ShipTask};
 pub use view::{Details, PilotView, SidePicture, Sighting};

@@ -73,6 +73,8 @@ pub enum Mail {
     Embark(Box<Result<Vec<PackedShip>, Rejection>>),
     Service(Box<ServiceMail>),
     Piracy(Box<crate::PiracyNews>),
+    /// A zone tells a journey that its ships have fled to their gate, and need wait no longer.
+    FledToGate,
 }
 
 /// What the coordinator is asked to change. The coordinator ignores a request that events have

@@ -160,6 +160,7 @@ recipients! {
     JourneyMail {
         Sweep,
         Intercept(by: FactionId),
+        FledToGate,
         Steer(steering: Box<Steering>),
         Embark(ships: Box<Result<Vec<PackedShip>, Rejection>>),
     }

@@ -4,7 +4,7 @@ use orrery_kernel::Id;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{JobNumber, Json, Name, Rejection, Trade};
+use crate::{FightDetails, JobNumber, Json, Name, Rejection, Trade};
 
 /// Declares the events, and lists their fields for those who name them in text.
 ///
@@ -129,8 +129,17 @@ events! {
     SevereRisk { ship: Id, zone: Name, of: Exposure },
     /// A destroyed station has a new hull.
     StationRebuilt { station: Id, zone: Name },
-    /// A fight has been settled off screen.
-    Battle { zone: Name, winner: Name, loser: Name, ships: u32, lost: u32 },
+    /// A fight has been won.
+    Battle {
+        zone: Name,
+        winner: Name,
+        loser: Name,
+        ships: u32,
+        lost: u32,
+        /// This is left out if the fight was settled by prediction.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        is_flown: Option<bool>
+    },
     /// A live fight between these designs is over. The predictor gave the first side `expected_percent`.
     FightFlown {
         zone: Name,
@@ -139,7 +148,10 @@ events! {
         expected_percent: u32,
         first_lost: u32,
         second_lost: u32,
-        seconds: u32
+        seconds: u32,
+        /// Events that an earlier release stored lack these.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        details: Option<Box<FightDetails>>
     },
     SiegeBegun { zone: Name, by: Name },
     SiegeLifted { zone: Name },

@@ -1,19 +1,27 @@
-//! `arena`: matches and tournaments between brains, and the fit of the matchup model.
+//! `arena`: matches and tournaments between brains, and the other verbs.
 
+mod designs;
+mod fights;
 mod fit;
 mod standings;
+mod strategies;
+mod watchdog;
+mod workers;
 
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use orrery_arena::{
     ArenaScenario, Entrant, Folder, Header, MatchEnding, MatchOutcome, MatchRecord, Replay,
-    ReplayHost, Share, Standings, Tournament, read_records,
+    ReplayForm, ReplayHost, Share, Standings, Tournament, read_records,
 };
 use orrery_galaxy::Registry;
 use orrery_model::ConfigError;
 use orrery_scenario::{BadInput, Override};
 use serde_json::json;
+use tracing::subscriber::NoSubscriber;
+use watchdog::Watchdog;
+use workers::WorkerPool;
 
 use super::replay::verify_and_film;
 use crate::arguments::{ArenaCommand, MatchArgs, RatingsArgs, TournamentArgs, seed_override};
@@ -31,6 +39,8 @@ pub(crate) fn arena(command: &ArenaCommand, registry: Registry) -> Result<(), Cl
         ArenaCommand::Tournament(options) => hold_tournament(options, registry),
         ArenaCommand::Ratings(options) => rate(options),
         ArenaCommand::Fit(options) => fit::fit(options, registry),
+        ArenaCommand::Designs(options) => designs::designs(options, registry),
+        ArenaCommand::Strategies(options) => strategies::strategies(options, registry),
     }
 }
 
@@ -111,6 +121,14 @@ fn play_match(options: &MatchArgs, registry: Registry) -> Result<(), CliError> {
         )
         .into());
     }
+    if options.report.is_some() && options.playing.form() == ReplayForm::ResultOnly {
+        return Err(BadInput::new(
+            "--report",
+            "the page is made from the replay",
+            "leave out `--replays none`",
+        )
+        .into());
+    }
     for side in &sides {
         check_brain("--brains", &side.brain, &registry)?;
     }
@@ -120,13 +138,22 @@ fn play_match(options: &MatchArgs, registry: Registry) -> Result<(), CliError> {
         options.seed,
         registry,
     )?;
-    let folder = Folder::create(&options.out)?;
+    let folder = Folder::create(&options.out, options.playing.form())?;
     let report = reserve_report(options.report.as_deref(), std::slice::from_ref(&arena_scenario))?;
     let header =
         Header::new(&arena_scenario.origin, arena_scenario.seed(), sides.clone(), &replay_host());
     folder.check_fits(&header)?;
-    let record =
-        folder.play(&arena_scenario.with_brains([&sides[0].brain, &sides[1].brain])?, header)?;
+    let record = match folder.find_played(&header)? {
+        Some(record) => record,
+        None => {
+            let watchdog = Watchdog::for_command(options.playing.timeout);
+            folder.play(
+                &arena_scenario.with_brains([&sides[0].brain, &sides[1].brain])?,
+                header,
+                &|| watchdog.feed(),
+            )?
+        }
+    };
     let outcome = record.result.as_ref();
     let outcome =
         outcome.map_err(|why| CliError::Negative(format!("the match failed, by {why}")))?;
@@ -174,12 +201,23 @@ pub(super) fn print_outcome(
 }
 
 fn hold_tournament(options: &TournamentArgs, registry: Registry) -> Result<(), CliError> {
-    let tournament = plan_tournament(options, &registry)?;
-    let folder = Folder::create(&options.out)?;
+    let plan = || plan_tournament(options, &registry);
+    // A worker keeps quiet about the scenario, since the tournament's own process has given the warnings.
+    let tournament = if options.worker {
+        tracing::subscriber::with_default(NoSubscriber::new(), plan)
+    } else {
+        plan()
+    }?;
+    let folder = Folder::create(&options.out, options.playing.form())?;
+    if options.worker {
+        return workers::serve(&tournament, &folder, options.playing.timeout);
+    }
     let report = reserve_report(options.shown.report.as_deref(), &tournament.arena_scenarios)?;
     let bar = output::counting_bar(tournament.matches());
     let threads = options.threads.unwrap_or_else(super::cores);
-    let standings = tournament.run(&folder, threads, &|| bar.inc(1))?;
+    let pool = WorkerPool::new(&folder, options.playing.timeout);
+    let standings =
+        tournament.run(&folder, threads, &|job, header| pool.play(job, header), &|| bar.inc(1))?;
     drop(bar);
     // One part of a tournament writes no standings: they would be incomplete, and other parts may
     // share the folder.

@@ -5,7 +5,7 @@ mod result_cache;
 use orrery_galaxy::Registry;
 use orrery_lab::{FigureSubject, Interval, Sweep, SweepCell, Trial};
 use orrery_scenario::{BadInput, Override};
-use result_cache::ResultCache;
+pub(super) use result_cache::ResultCache;
 
 use crate::arguments::{SweepArgs, Variation, seed_override};
 use crate::built_in;

@@ -169,7 +169,7 @@ impl Ship {
     }
 
     /// Whether a sensor is ready to ping. Returns `None` if the ship has no sensor that pings.
-    fn can_ping(&self, dt: f64) -> Option<bool> {
+    pub(super) fn can_ping(&self, dt: f64) -> Option<bool> {
         let state = &self.state;
         let graph = self.graph();
         let nodes = graph.sensors.iter().map(|&node| &graph.nodes[node]);

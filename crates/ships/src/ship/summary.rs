@@ -40,6 +40,7 @@ impl Ship {
         own.visibility = derived.visibility;
         own.temperature_k = derived.temperature_k;
         own.charge_j = derived.charge_j;
+        own.target_body = self.state.controls.body;
     }
 
     /// Returns the share of the hull that is left, the temperature and the charge. They are worked

@@ -103,16 +103,14 @@ pub(crate) fn ore_weight(density: f64, deposits: &[(Name, f64)], penetration: f6
 }
 
 impl Ship {
-    /// Turns the drills on a body if `drills`, and otherwise the scanners. With no body, both are
-    /// switched off.
-    pub fn work_on(&mut self, body: Option<u16>, drills: bool) {
-        self.state.controls.body = body;
+    /// Switches off the drills and the scanners.
+    pub fn stop_tools(&mut self) {
+        self.state.controls.body = None;
         let (state, graph) = self.parts();
         for node in graph.nodes.iter().filter(|it| matches!(it.rule, Rule::Mining | Rule::Scanner))
         {
-            let is_on = body.is_some() && matches!(node.rule, Rule::Mining) == drills;
             for &switch in &node.switches {
-                state.memory[switch] = is_on.into();
+                state.memory[switch] = 0.0;
             }
         }
     }

@@ -3,12 +3,13 @@
 use std::collections::BTreeSet;
 
 use orrery_kernel::{Id, Tick};
-use orrery_model::{Death, Event, FactionId, Mail, Rejection, Timer};
+use orrery_model::{Death, Event, FactionId, Timer};
 use serde::{Deserialize, Serialize};
 
-use super::Forces;
+use super::line_up::LineUp;
+use super::{Forces, are_opposed};
 use crate::context::ZoneContext;
-use crate::{Combatant, Forecast, Settle, Zone};
+use crate::{Settle, Zone};
 
 /// A fight between two factions that is under way.
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -19,28 +20,26 @@ pub(super) struct OngoingFight {
 }
 
 impl Zone {
-    pub(super) fn review_fight(&mut self, forces: &Forces, context: &mut ZoneContext) {
-        // Where the zone is live whatever happens, ships fight for themselves.
-        let is_flown = self.is_pinned()
+    /// Whether the zone is live whatever happens in it, so that its ships fight for themselves.
+    pub(super) fn is_watched(&self) -> bool {
+        self.is_pinned()
             || self.present_players.keep_zone_live()
-            || self.conflict.awaits_players_fight;
-        let are_opposed = |&[a, b]: &[FactionId; 2]| {
-            let armed = forces.get(&a).zip(forces.get(&b)).map_or(0, |(a, b)| a + b);
-            armed > 0 && context.chart.are_hostile(a, b) && !is_flown
-        };
-        if self.conflict.fight.is_some_and(|fight| are_opposed(&fight.sides)) {
+            || self.conflict.awaits_players_fight
+    }
+
+    pub(super) fn review_fight(&mut self, forces: &Forces, context: &mut ZoneContext) {
+        let is_watched = self.is_watched();
+        if !is_watched
+            && self.conflict.fight.is_some_and(|fight| are_opposed(fight.sides, forces, context))
+        {
             return;
         }
-        let mut pairs =
-            self.conflict.pickets.iter().flat_map(|&a| forces.keys().map(move |&b| [a, b]));
-        let sides = pairs.find(are_opposed);
+        let sides = self.conflict.opposed_sides(forces, context).filter(|_| !is_watched);
         let settings = &context.rules.fights;
         let is_live = settings.settle == Settle::Live;
-        self.conflict.flown =
-            sides.filter(|_| is_live).and_then(|it| self.begin_fight_record(it, context));
         self.conflict.fight = sides.map(|sides| {
-            let forecast = self.forecast(sides, context).filter(|_| !is_live);
-            let seconds = forecast.map_or(f64::INFINITY, |(_, it)| it.seconds);
+            let line_up = if is_live { None } else { self.line_up(sides, context) };
+            let seconds = line_up.map_or(f64::INFINITY, |it| it.forecast(context).seconds);
             let ends = context.in_seconds(seconds.min(settings.longest.0));
             context.output.timers.push((ends, Timer::Conflict));
             OngoingFight { sides, is_live, ends }
@@ -51,26 +50,6 @@ impl Zone {
                 self.conflict.engaged.entry(side).and_modify(|until| *until = ends.max(*until));
             }
         }
-    }
-
-    /// Predicts a fight, and lists each side's ships. Returns `None` if a side has no ship adrift,
-    /// or if no ship is armed.
-    pub(super) fn forecast(
-        &self,
-        sides: [FactionId; 2],
-        context: &ZoneContext,
-    ) -> Option<([Vec<Id>; 2], Forecast)> {
-        let [(first_ids, first), (second_ids, second)] = sides.map(|side| {
-            let ships = self.adrift().filter(|it| it.faction == side && self.takes_part(it.id));
-            let enlist = |ship: &orrery_model::PackedShip| {
-                let (damage_hp_s, endurance_hp) = context.designs().might_of(ship);
-                (ship.id, Combatant { design: ship.design.clone(), damage_hp_s, endurance_hp })
-            };
-            ships.map(enlist).unzip::<_, _, Vec<_>, Vec<_>>()
-        });
-        let is_armed = first.iter().chain(&second).any(|it| it.damage_hp_s > 0.0);
-        (is_armed && !first.is_empty() && !second.is_empty())
-            .then(|| ([first_ids, second_ids], context.rules.predictor.predict([&first, &second])))
     }
 
     pub(super) fn end_fight_if_due(&mut self, context: &mut ZoneContext) {
@@ -88,10 +67,14 @@ impl Zone {
     }
 
     fn settle_fight(&mut self, sides: [FactionId; 2], context: &mut ZoneContext) {
-        let Some((ships, forecast)) = self.forecast(sides, context) else { return };
+        let Some(line_up) = self.line_up(sides, context).filter(|_| self.live.is_none()) else {
+            return;
+        };
+        let forecast = line_up.forecast(context);
+        let LineUp { sides, ships, .. } = line_up;
         let mut rng = context.rng(self.id.actor(), "fight");
         let winner = usize::from(rng.unit() >= forecast.first_wins);
-        let regroups = context.in_seconds(context.rules.fights.regroup.0);
+        let mut survivors = Vec::new();
         let mut lost = 0;
         let carriers = self.carriers();
         let has_factions_ship = ships[winner].iter().any(|&ship| self.player_of(ship).is_none());
@@ -113,19 +96,15 @@ impl Zone {
                     self.destroy(ship, victor, &carriers, context);
                     lost += 1;
                 } else if side != winner {
-                    self.conflict.routed.insert(ship, regroups);
-                    if let Some(owner) = self.parked[&ship].ship.owner {
-                        context.output.mail.push((owner, Mail::ShipRouted(ship)));
-                    }
-                    self.end_active_order(ship, Err(Rejection::Routed), context);
+                    survivors.push(ship);
                 }
             }
         }
-        context.output.timers.push((regroups, Timer::Conflict));
+        self.rout(&survivors, context);
         let [winner, loser] =
             [winner, 1 - winner].map(|side| context.chart.faction_name(sides[side]));
         let ships = (ships[0].len() + ships[1].len()) as u32;
-        context.emit(|zone| Event::Battle { zone, winner, loser, ships, lost });
+        context.emit(|zone| Event::Battle { zone, winner, loser, ships, lost, is_flown: None });
     }
 
     fn destroy(

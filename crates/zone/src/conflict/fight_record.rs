@@ -1,68 +1,104 @@
-//! Records a live fight beside what the predictor expected of it, for the next fit of the model.
+//! Records each fight in a live zone beside its forecast, for the report and for the next fit of the model.
 
-use std::collections::BTreeSet;
-
-use orrery_kernel::{Id, Tick};
-use orrery_model::{Event, FactionId, Name};
+use orrery_model::{Event, FactionId, FightDetails, FightSide, FightStart, Name};
 use serde::{Deserialize, Serialize};
 
-use crate::Zone;
+use super::Forces;
+use super::line_up::LineUp;
 use crate::context::ZoneContext;
+use crate::{Combatant, Zone};
 
 /// The event that tells of a fight names each ship's design, and must fit in one message.
 const MAX_DESIGN_LIST_BYTES: usize = 10_000;
 
-/// The start of a live fight, with the chance that the predictor gave the first side.
+/// A fight that is being flown.
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct FightRecord {
-    sides: [FactionId; 2],
-    /// Each side's armed ships as the fight began, with their designs.
-    ships: [Vec<(Id, Name)>; 2],
-    began: Tick,
+    factions: [FactionId; 2],
+    sides: [FightSide; 2],
+    /// The lists are empty if they would be too long for an event.
+    designs: [Vec<Name>; 2],
+    start: FightStart,
+    began_s: f64,
     first_wins: f64,
+    lost: [u32; 2],
+    is_disturbed: bool,
 }
 
-impl Zone {
-    /// Begins the record of a fight. Returns `None` unless both sides are armed, and few enough for
-    /// one event to list.
-    pub(super) fn begin_fight_record(
-        &self,
-        sides: [FactionId; 2],
-        context: &ZoneContext,
-    ) -> Option<Box<FightRecord>> {
-        let first_wins = self.forecast(sides, context)?.1.first_wins;
-        let ships = sides.map(|side| Vec::from_iter(self.warships(side, context)));
-        let are_armed = ships.iter().all(|it| !it.is_empty());
+impl FightRecord {
+    fn begin(line_up: &LineUp, context: &ZoneContext) -> FightRecord {
+        let forecast = line_up.forecast(context);
+        let describe = |side: usize| {
+            let ships = &line_up.combatants[side];
+            let [damage, endurance] = condition_of(ships, context);
+            FightSide {
+                faction: context.chart.faction_name(line_up.sides[side]),
+                has_won: false,
+                ships: ships.len() as u32,
+                expected_lost: to_thousandths(forecast.expected_losses(side) * ships.len() as f64),
+                damage,
+                endurance,
+            }
+        };
         // Each name has two quotes and a comma.
-        let list_bytes: usize = ships.iter().flatten().map(|(_, design)| design.len() + 3).sum();
-        (are_armed && list_bytes <= MAX_DESIGN_LIST_BYTES)
-            .then(|| Box::new(FightRecord { sides, ships, began: context.now, first_wins }))
+        let list_bytes: usize =
+            line_up.combatants.iter().flatten().map(|it| it.design.len() + 3).sum();
+        let list = |ships: &Vec<Combatant>| match list_bytes <= MAX_DESIGN_LIST_BYTES {
+            true => ships.iter().map(|it| it.design.clone()).collect(),
+            false => Vec::new(),
+        };
+        FightRecord {
+            factions: line_up.sides,
+            sides: [0, 1].map(describe),
+            designs: line_up.combatants.each_ref().map(list),
+            start: line_up.start,
+            began_s: context.seconds(),
+            first_wins: forecast.first_wins,
+            lost: [0; 2],
+            is_disturbed: false,
+        }
     }
 
-    /// Emits the record once a side has no warship left. If other ships join the fight, the
-    /// forecast no longer applies, and the record is dropped.
-    pub(super) fn review_fight_record(&mut self, context: &mut ZoneContext) {
-        let Some(flown) = self.conflict.flown.take().filter(|_| self.conflict.is_fought_live())
-        else {
-            return;
-        };
-        let left = flown.sides.map(|side| Vec::from_iter(self.warships(side, context)));
-        let has_newcomer = |side: usize| {
-            let starters = BTreeSet::from_iter(&flown.ships[side]);
-            left[side].iter().any(|ship| !starters.contains(ship))
-        };
-        if has_newcomer(0) || has_newcomer(1) {
-            return;
+    pub fn note_loss(&mut self, faction: FactionId) {
+        if let Some(side) = self.factions.iter().position(|&it| it == faction) {
+            self.lost[side] += 1;
         }
-        if left.iter().all(|it| !it.is_empty()) {
-            self.conflict.flown = Some(flown);
-            return;
+    }
+
+    /// Notes that a ship has come into space, or has left it alive.
+    pub fn note_movement(&mut self, faction: FactionId) {
+        self.is_disturbed |= self.factions.contains(&faction);
+    }
+
+    fn emit(mut self, winner: Option<usize>, context: &mut ZoneContext) {
+        let lost = self.lost[0] + self.lost[1];
+        if let Some(side) = winner {
+            self.sides[side].has_won = true;
+            // A side that has docked or left without a loss has not given battle.
+            if lost > 0 || !self.is_disturbed {
+                let [winner, loser] = [side, 1 - side].map(|side| self.sides[side].faction.clone());
+                let ships = self.sides[0].ships + self.sides[1].ships;
+                context.emit(|zone| Event::Battle {
+                    zone,
+                    winner,
+                    loser,
+                    ships,
+                    lost,
+                    is_flown: Some(true),
+                });
+            }
         }
-        let [first_lost, second_lost] =
-            [0, 1].map(|it| (flown.ships[it].len() - left[it].len()) as u32);
-        let [first, second] = flown.ships.map(|ships| ships.into_iter().map(|it| it.1).collect());
-        let expected_percent = (flown.first_wins * 100.0).round() as u32;
-        let seconds = context.tick_rate.seconds(Tick(context.now.0 - flown.began.0)).ceil() as u32;
+        let [first, second] = self.sides;
+        let details = Some(Box::new(FightDetails {
+            start: self.start,
+            is_disturbed: self.is_disturbed,
+            first,
+            second,
+        }));
+        let [first, second] = self.designs;
+        let [first_lost, second_lost] = self.lost;
+        let expected_percent = (self.first_wins * 100.0).round() as u32;
+        let seconds = (context.seconds() - self.began_s).ceil() as u32;
         context.emit(|zone| Event::FightFlown {
             zone,
             first,
@@ -71,18 +107,50 @@ impl Zone {
             first_lost,
             second_lost,
             seconds,
+            details,
         });
     }
+}
 
-    /// A side's armed ships that are in space and take part, with their designs.
-    fn warships(&self, side: FactionId, context: &ZoneContext) -> impl Iterator<Item = (Id, Name)> {
-        let adrift = self.adrift().map(|it| (it.id, it.faction, &it.design));
-        let flying =
-            self.live.iter().flat_map(|it| &it.ships).map(|it| (it.id, it.faction, it.design()));
-        adrift
-            .chain(flying)
-            .filter(move |&(id, faction, _)| faction == side && self.takes_part(id))
-            .filter(|(_, _, design)| context.designs().get(design).rating.is_armed())
-            .map(|(id, _, design)| (id, design.clone()))
+fn to_thousandths(value: f64) -> f64 {
+    (value * 1000.0).round() / 1000.0
+}
+
+/// The damage and the endurance of a side's armed ships, each against that of new ships of their designs.
+fn condition_of(ships: &[Combatant], context: &ZoneContext) -> [f64; 2] {
+    let mut actual = [0.0; 2];
+    let mut new = [0.0; 2];
+    for ship in ships.iter().filter(|it| it.damage_hp_s > 0.0) {
+        let rating = &context.designs().get(&ship.design).rating;
+        actual[0] += ship.damage_hp_s;
+        actual[1] += ship.endurance_hp;
+        new[0] += rating.damage_hp_s;
+        new[1] += rating.endurance_hp;
+    }
+    [0, 1].map(|it| if new[it] > 0.0 { to_thousandths(actual[it] / new[it]) } else { 1.0 })
+}
+
+impl Zone {
+    /// Ends the record of a fight that is over or is no longer flown, and begins that of the next.
+    pub(super) fn review_fight_record(&mut self, forces: &Forces, context: &mut ZoneContext) {
+        let is_flown = self.live.is_some() && (self.is_watched() || self.conflict.is_fought_live());
+        let is_over = |record: &mut Box<FightRecord>| {
+            !is_flown || !super::are_opposed(record.factions, forces, context)
+        };
+        if let Some(record) = self.conflict.record.take_if(is_over) {
+            let winner = match record.factions.map(|side| forces.contains_key(&side)) {
+                [true, false] => Some(0),
+                [false, true] => Some(1),
+                _ => None,
+            };
+            record.emit(winner, context);
+        }
+        if is_flown && self.conflict.record.is_none() {
+            let line_up = self
+                .conflict
+                .opposed_sides(forces, context)
+                .and_then(|sides| self.line_up(sides, context));
+            self.conflict.record = line_up.map(|it| Box::new(FightRecord::begin(&it, context)));
+        }
     }
 }

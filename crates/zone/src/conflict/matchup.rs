@@ -1,9 +1,9 @@
-//! The fitted model of a fight: Lanchester's law, with what each design really does to each other.
-//!
-//! The law's square is not fitted. That fixes the scale of an edge, so that a damaged ship, which
-//! no fight of a fit has, counts for as much as the law says.
+//! The fitted model of a fight: Lanchester's square law, with terms for what each design really does
+//! to each other from each start.
 
-use orrery_model::{ConfigError, Name, within};
+mod forecast;
+
+use orrery_model::{ConfigError, FightStart, Name, within};
 use orrery_ships::Catalog;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -42,11 +42,54 @@ pub struct Fitted {
     pub beside: Vec<Vec<f64>>,
     /// Adds to the certainty of the fights that it is in.
     pub certainty: f64,
+    /// The damage rate and the endurance of a new ship.
+    #[serde(default)]
+    pub might: [f64; 2],
+    /// What a change in each of those counts for, beyond what the square law says.
+    #[serde(default)]
+    pub wear: [f64; 2],
+    /// One for each start: by one gate, by two, and at a station. With none, all starts are alike.
+    #[serde(default)]
+    pub starts: Vec<StartTerms>,
 }
 
-/// A side's armed ships, summed by the model's designs.
+/// What one start adds to a design's numbers.
+#[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct StartTerms {
+    pub against: Vec<f64>,
+    pub beside: Vec<Vec<f64>>,
+    pub certainty: f64,
+    /// Adds to its side's strength, by the side's number of ships.
+    pub swarm: f64,
+    /// Adds to its side's strength beside the side's own station.
+    pub defence: f64,
+    /// Adds to the log-odds of its own side's losses, when that wins and when it loses.
+    pub suffers: [f64; 2],
+    /// Adds to those of the other side's, when that wins and when it loses.
+    pub inflicts: [f64; 2],
+    pub seconds: f64,
+    /// The log-odds that it destroys an unarmed ship: by 1, and by the ratio of the sides' numbers.
+    pub hunting: [f64; 2],
+    /// The time that it takes to hunt them down or lose them.
+    pub hunting_seconds: f64,
+}
+
+impl StartTerms {
+    fn numbers(&self) -> impl Iterator<Item = f64> {
+        let pairs = [self.suffers, self.inflicts, self.hunting].into_iter().flatten();
+        let single = [self.certainty, self.swarm, self.defence, self.seconds, self.hunting_seconds];
+        self.beside.iter().flatten().chain(&self.against).copied().chain(pairs).chain(single)
+    }
+}
+
+/// A side's ships, summed by the model's designs.
 #[derive(Clone, Copy, Default)]
-pub struct Force([Squad; Matchup::MAX_DESIGNS]);
+pub struct Force {
+    squads: [Squad; Matchup::MAX_DESIGNS],
+    armed: f64,
+    unarmed: f64,
+}
 
 #[derive(Clone, Copy, Default)]
 struct Squad {
@@ -56,7 +99,7 @@ struct Squad {
 }
 
 impl Matchup {
-    pub const VERSION: u32 = 1;
+    pub const VERSION: u32 = 2;
     pub const MAX_DESIGNS: usize = 12;
 
     pub(crate) fn check(&self, key: &str) -> Result<(), ConfigError> {
@@ -68,9 +111,13 @@ impl Matchup {
         lists.concat().iter().try_for_each(|&it| within(key, it, SANE))?;
         for (index, design) in self.designs.iter().enumerate() {
             let key = format!("{key}.designs.{index}");
-            let rows = design.beside.iter().chain([&design.against]);
-            if design.beside.len() != index + 1
-                || rows.clone().any(|it| it.len() != self.designs.len())
+            let is_whole = |against: &Vec<f64>, beside: &Vec<Vec<f64>>| {
+                beside.len() == index + 1
+                    && beside.iter().chain([against]).all(|it| it.len() == self.designs.len())
+            };
+            if !is_whole(&design.against, &design.beside)
+                || ![0, FightStart::ALL.len()].contains(&design.starts.len())
+                || !design.starts.iter().all(|it| is_whole(&it.against, &it.beside))
             {
                 let problem =
                     format!("`{}` lacks numbers for some designs, or has too many", design.name);
@@ -80,8 +127,15 @@ impl Matchup {
                     "fit the model again, with `orrery arena fit`",
                 ));
             }
-            let mut numbers = rows.flatten().chain([&design.toughness, &design.certainty]);
-            numbers.try_for_each(|&it| within(&key, it, SANE))?;
+            let shared = design.beside.iter().flatten().chain(&design.against).chain(&design.wear);
+            let shared = shared.copied().chain([design.toughness, design.certainty]);
+            shared
+                .chain(design.starts.iter().flat_map(StartTerms::numbers))
+                .try_for_each(|it| within(&key, it, SANE))?;
+            design
+                .might
+                .iter()
+                .try_for_each(|&it| within(format!("{key}.might"), it, 0.0..=f64::MAX))?;
         }
         Ok(())
     }
@@ -93,77 +147,23 @@ impl Matchup {
             .is_some_and(|it| catalog.combat_fingerprint(design).as_ref() == Some(&it.fingerprint))
     }
 
-    /// Sums up a side for the model. Returns `None` if the side has no armed ship, or has one whose
-    /// design the model lacks.
+    /// Sums up a side for the model. Returns `None` if it has an armed ship whose design the model lacks.
     pub fn muster(&self, side: &[Combatant]) -> Option<Force> {
-        let mut force = None;
-        for ship in side.iter().filter(|it| it.damage_hp_s > 0.0) {
-            let place = self.designs.iter().position(|it| it.name == ship.design)?;
-            let squad = &mut force.get_or_insert_with(Force::default).0[place];
+        let mut force = Force::default();
+        for ship in side {
+            if ship.damage_hp_s <= 0.0 {
+                force.unarmed += 1.0;
+                continue;
+            }
+            let squad =
+                &mut force.squads[self.designs.iter().position(|it| it.name == ship.design)?];
             squad.ships += 1.0;
             squad.damage_hp_s += ship.damage_hp_s;
             squad.endurance_hp += ship.endurance_hp;
+            force.armed += 1.0;
         }
-        force
+        Some(force)
     }
-
-    /// Predicts a fight to the end.
-    pub fn forecast(&self, forces: &[Force; 2]) -> Forecast {
-        let squads =
-            |side: usize| self.designs.iter().zip(&forces[side].0).filter(|it| it.1.ships > 0.0);
-        let ships = [0, 1].map(|side| squads(side).map(|it| it.1.ships).sum::<f64>());
-        // This gives the mean of a row over a side's enemies.
-        let against = |row: &[f64], side: usize| {
-            row.iter().zip(&forces[1 - side].0).map(|(effect, it)| effect * it.ships).sum::<f64>()
-                / ships[1 - side]
-        };
-        let damage = [0, 1].map(|side| {
-            let dealt = squads(side)
-                .map(|(design, it)| it.damage_hp_s * libm::exp(against(&design.against, side)));
-            libm::log(dealt.sum())
-        });
-        let endurance = [0, 1].map(|side| {
-            libm::log(
-                squads(side)
-                    .map(|(design, it)| it.endurance_hp * libm::exp(design.toughness))
-                    .sum(),
-            )
-        });
-        let size = ships.map(libm::log);
-        let all = ships[0] + ships[1];
-        let strength = [0, 1].map(|side| {
-            let bonus = |(design, squad): (&Fitted, &Squad)| {
-                let mates = design.beside.iter().zip(&forces[side].0).filter(|it| it.1.ships > 0.0);
-                let teamwork =
-                    mates.map(|(row, mate)| against(row, side) * mate.ships).sum::<f64>();
-                squad.ships * teamwork / ships[side]
-            };
-            damage[side] + endurance[side] + squads(side).map(bonus).sum::<f64>() / ships[side]
-        });
-        let edge = strength[0] - strength[1];
-        let scale = libm::log(all / 2.0);
-        let mix =
-            squads(0).chain(squads(1)).map(|(design, it)| design.certainty * it.ships).sum::<f64>();
-        let certainty = libm::exp(self.certainty[0] + self.certainty[1] * scale + mix / all);
-        let losses = |[base, by_edge, by_size]: [f64; 3]| {
-            [(edge, size[0]), (-edge, size[1])]
-                .map(|(edge, size)| logistic(base + by_edge * edge + by_size * size))
-        };
-        let killing = (endurance[0] - damage[1]).min(endurance[1] - damage[0]);
-        let [base, by_killing, by_edge, by_scale] = self.seconds;
-        Forecast {
-            first_wins: logistic(edge * certainty),
-            losses_winning: losses(self.winner_losses),
-            losses_losing: losses(self.loser_losses),
-            seconds: libm::exp(
-                base + by_killing * killing + by_edge * edge.abs() + by_scale * scale,
-            ),
-        }
-    }
-}
-
-fn logistic(logit: f64) -> f64 {
-    1.0 / (1.0 + libm::exp(-logit))
 }
 
 /// Predicts by the fitted model where that knows every armed ship, and otherwise by the strength
@@ -190,14 +190,12 @@ impl Modelled {
 }
 
 impl Predictor for Modelled {
-    fn predict(&self, sides: [&[Combatant]; 2]) -> Forecast {
+    fn predict(&self, sides: [&[Combatant]; 2], start: FightStart) -> Forecast {
         let is_fresh = |side: &&[Combatant]| side.iter().all(|it| !self.stale.contains(&it.design));
-        let [Some(first), Some(second)] =
-            sides.map(|it| self.model.muster(Some(it).filter(is_fresh)?))
-        else {
-            return self.fallback.predict(sides);
-        };
-        let whole = self.model.forecast(&[first, second]);
+        let forces = sides.map(|it| self.model.muster(Some(it).filter(is_fresh)?));
+        let whole =
+            forces[0].zip(forces[1]).and_then(|forces| self.model.forecast(&forces.into(), start));
+        let Some(whole) = whole else { return self.fallback.predict(sides, start) };
         Forecast {
             losses_winning: whole.losses_winning.map(|it| it * self.rout),
             losses_losing: whole.losses_losing.map(|it| it * self.rout),

@@ -1,6 +1,6 @@
 //! How a fight that nobody flies would go.
 
-use orrery_model::{ConfigError, Name, Seconds, within};
+use orrery_model::{ConfigError, FightStart, Name, Seconds, within};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -22,10 +22,18 @@ pub struct Forecast {
     pub seconds: f64,
 }
 
-/// A pure function of the two sides. The zone's own random numbers then settle the fight.
+impl Forecast {
+    /// The share of its ships that a side can expect to lose, whoever wins.
+    pub fn expected_losses(&self, side: usize) -> f64 {
+        let wins = if side == 0 { self.first_wins } else { 1.0 - self.first_wins };
+        wins * self.losses_winning[side] + (1.0 - wins) * self.losses_losing[side]
+    }
+}
+
+/// A pure function of the two sides and their start. The zone's own random numbers then settle the fight.
 pub trait Predictor: Send + Sync {
     /// Predicts a fight. Neither side is empty, and at least one side is armed.
-    fn predict(&self, sides: [&[Combatant]; 2]) -> Forecast;
+    fn predict(&self, sides: [&[Combatant]; 2], start: FightStart) -> Forecast;
 }
 
 /// Lanchester's square law: a side's strength is its damage times its endurance.
@@ -49,7 +57,7 @@ impl StrengthRatio {
 }
 
 impl Predictor for StrengthRatio {
-    fn predict(&self, sides: [&[Combatant]; 2]) -> Forecast {
+    fn predict(&self, sides: [&[Combatant]; 2], _: FightStart) -> Forecast {
         // A sum can be -0, and dividing by that would make the time to kill infinitely negative.
         let damage = sides.map(|side| side.iter().map(|it| it.damage_hp_s).sum::<f64>().abs());
         let endurance = sides.map(|side| side.iter().map(|it| it.endurance_hp).sum::<f64>());
@@ -85,9 +93,12 @@ mod tests {
             losses_losing: [0.7; 2],
             seconds: 20.0,
         };
-        assert_eq!(model.predict([&[ship(10.0), ship(10.0)], &[ship(10.0)]]), expected);
+        assert_eq!(
+            model.predict([&[ship(10.0), ship(10.0)], &[ship(10.0)]], FightStart::OneGate),
+            expected
+        );
         for nothing in [0.0, -0.0] {
-            let massacre = model.predict([&[ship(nothing)], &[ship(10.0)]]);
+            let massacre = model.predict([&[ship(nothing)], &[ship(10.0)]], FightStart::OneGate);
             assert_eq!(
                 (massacre.first_wins, massacre.losses_winning[1], massacre.seconds),
                 (0.0, 0.0, 30.0)

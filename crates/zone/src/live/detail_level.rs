@@ -1,7 +1,6 @@
 //! Switches a zone between live and off screen, and paces a live zone's steps.
 
 use std::collections::BTreeMap;
-use std::collections::btree_map::Entry;
 
 use orrery_kernel::Id;
 use orrery_model::{Event, Vec2};
@@ -28,6 +27,8 @@ impl Zone {
             (None, Some(_)) => self.go_off_screen(context),
             _ => return false,
         }
+        // Only a live zone has alarms, and records of its fights.
+        context.output.needs_review = true;
         true
     }
 
@@ -68,21 +69,25 @@ impl Zone {
         self.follow_legs(context);
         let mut live = Live::new(&self.layout(context), &self.belt, rally, context);
         let adrift = self.parked.extract_if(.., |_, parked| parked.host().is_none());
-        // Off screen, all ships that arrive by one gate are at one point, so they must be spread
-        // out.
+        // Off screen, all ships that arrive by one gate are at one point, so they must be spread out.
         let mut crowds = BTreeMap::<_, Vec<_>>::new();
         for (_, Parked { ship, place }) in adrift {
             let ParkedAt::Adrift(position) = place else { continue };
-            match crowds.entry([position.x, position.y].map(f64::to_bits)) {
-                Entry::Occupied(crowd) => crowd.into_mut().push(ship),
-                Entry::Vacant(point) => {
-                    point.insert(Vec::new());
-                    live.add(ship, position, context);
-                }
+            crowds.entry([position.x, position.y].map(f64::to_bits)).or_default().push(ship);
+        }
+        let mut rng = context.rng(self.id.actor(), "crowd");
+        let mut jostling = Vec::new();
+        for (bits, mut crowd) in crowds {
+            let position = Vec2::new(f64::from_bits(bits[0]), f64::from_bits(bits[1]));
+            // The middle of a crowd is the worst place in a fight, so it must not go to the lowest ids.
+            rng.shuffle(&mut crowd);
+            live.add(crowd.pop().expect("a crowd has a ship"), position, context);
+            if !crowd.is_empty() {
+                jostling.push((crowd, position));
             }
         }
-        for ([x, y], crowd) in crowds.into_iter().filter(|crowd| !crowd.1.is_empty()) {
-            live.add_near(crowd, Vec2::new(f64::from_bits(x), f64::from_bits(y)), context);
+        for (crowd, position) in jostling {
+            live.add_near(crowd, position, context);
         }
         for Parked { ship, .. } in self.parked.values_mut() {
             live.welcome(ship, context);

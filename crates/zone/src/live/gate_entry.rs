@@ -1,12 +1,27 @@
-//! Notices when a player flies a ship into a gate.
+//! Notices when a pilot flies a ship into a gate.
 
-use orrery_model::PlayerMail;
+use orrery_model::{Mail, PlayerMail, Vec2};
 
 use crate::Zone;
 use crate::context::ZoneContext;
 use crate::space::gate_position;
 
 impl Zone {
+    /// Lets a routed fleet jump as soon as it has reached its gate. Any other waits out its hop, as it
+    /// would off screen.
+    pub(super) fn watch_fleeing_fleets(&mut self, context: &mut ZoneContext) {
+        let Some(live) = &self.live else { return };
+        let reach_m = context.rules.players.gate_radius_m;
+        let has_fled = |ship, gate: Vec2| {
+            let is_there =
+                |place| (live.scene.bodies.position(live.body(place)) - gate).length() <= reach_m;
+            self.conflict.is_routed(ship) && live.place_of(ship).is_none_or(is_there)
+        };
+        for journey in self.departures.take_those_at_gates(has_fled) {
+            context.output.mail.push((journey, Mail::FledToGate));
+        }
+    }
+
     /// Tells each player who has flown a ship into a gate.
     pub(super) fn watch_gates(&mut self, context: &mut ZoneContext) {
         let Some(live) = &self.live else { return };

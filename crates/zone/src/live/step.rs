@@ -29,7 +29,9 @@ impl Zone {
         self.update_sensors(context);
         // Deaths come after all hits, so that two ships can kill each other.
         self.resolve_deaths(context);
+        self.watch_withdrawals(context);
         self.watch_gates(context);
+        self.watch_fleeing_fleets(context);
         self.run_brains(context);
         context.output.totals.activity.zone_steps += 1;
     }

@@ -24,6 +24,10 @@ const VISITING_M: f64 = 60.0;
 /// A ship has reached a point once it is this near.
 const NEAR_M: f64 = 10.0;
 
+/// A body is scanned again only by a scanner whose least density is under this share of the last one's.
+/// A scanner's own varies a little with its heat.
+const RESCAN_SHARE: f64 = 0.95;
+
 /// An order that a ship is carrying out, and that is answered when it ends.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct ActiveOrder {
@@ -250,7 +254,11 @@ impl Zone {
             (Goal::Mine | Goal::MineOnly(_), kind) => {
                 kind == BodyKind::Asteroid && !self.belt.is_depleted(body)
             }
-            (Goal::Survey, _) => self.belt.floor(body, ship.surveyor).is_none(),
+            (Goal::Survey, _) => {
+                let sees_more =
+                    |floor| ship.tools.scanner.is_some_and(|it| it.floor < RESCAN_SHARE * floor);
+                self.belt.floor(body, ship.surveyor).is_none_or(sees_more)
+            }
             _ => true,
         };
         let open = (1..bodies.len() as u16).filter(has_work);
@@ -264,10 +272,15 @@ impl Zone {
                 (bodies[usize::from(body)].position(context.seconds()) - ship.position)
                     .length_squared()
             };
-            // A ship that wants one ore goes where that is richest.
-            let richness = |body: u16| match (goal, goal.deposits(&bodies[usize::from(body)])) {
-                (Goal::MineOnly(_), [(_, density)]) => density.to_bits(),
-                _ => 0,
+            // A miner goes where surveys have found most of what it wants.
+            let richness = |body: u16| {
+                let floor =
+                    self.belt.floor_for_miner(body, ship.surveyor).filter(|_| goal.is_mining());
+                let densities =
+                    goal.deposits(&bodies[usize::from(body)]).iter().map(|(_, density)| *density);
+                let found =
+                    densities.filter(|&density| floor.is_some_and(|floor| density >= floor));
+                found.fold(0.0, |sum: f64, density| sum + density).to_bits()
             };
             open.clone()
                 .min_by_key(|&body| (is_taken(body), Reverse(richness(body)), away(body).to_bits()))

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use orrery_kernel::{Id, Tick};
-use orrery_model::FactionId;
+use orrery_model::{FactionId, player_behind};
 use serde::{Deserialize, Serialize};
 
 use crate::context::ZoneContext;
@@ -54,6 +54,17 @@ impl Belt {
 
     pub fn floor(&self, body: u16, surveyor: Surveyor) -> Option<f64> {
         self.floors.get(&body)?.iter().find(|known| known.0 == surveyor).map(|known| known.1)
+    }
+
+    /// The least density of ore that a miner knows of in a body. A player knows only its own surveys. A
+    /// faction's miners know all that its ships have made, since its job board pays for them.
+    pub fn floor_for_miner(&self, body: u16, miner: Surveyor) -> Option<f64> {
+        let is_players = |surveyor: &Surveyor| surveyor.1.and_then(player_behind).is_some();
+        let is_shared = |surveyor: &Surveyor| {
+            *surveyor == miner || (surveyor.0 == miner.0 && !is_players(&miner))
+        };
+        let floors = self.floors.get(&body)?.iter().filter(|(surveyor, _)| is_shared(surveyor));
+        floors.map(|(_, floor)| *floor).reduce(f64::min)
     }
 
     /// Records a survey. Returns true if it is the surveyor's first of the body, or shows more ores

@@ -10,14 +10,14 @@ use orrery_kernel::Id;
 use orrery_model::sight::EffectKind;
 use orrery_model::{
     Berth, Death, Departure, Event, FactionId, Itinerary, Mail, PackedShip, PlayerMail, Rejection,
-    ShipHolder, SpawnSpec, Turn,
+    ShipHolder, SpawnSpec, Turn, Vec2,
 };
 use serde::{Deserialize, Serialize};
 
 use crate::Zone;
 use crate::context::ZoneContext;
 use crate::players::report_move;
-use crate::space::{DockHost, Parked, ParkedAt};
+use crate::space::{DockHost, Parked, ParkedAt, gate_position};
 
 /// A function that creates an actor, under the id given or under a new one.
 pub(crate) type SpawnActor<'a> = &'a mut dyn FnMut(Option<Id>, SpawnSpec) -> Id;
@@ -51,6 +51,9 @@ pub(crate) struct Departures {
     journeys: BTreeMap<Id, Id>,
     /// The ships that go along when their host travels, though it is another owner's.
     riders: BTreeSet<Id>,
+    /// The gate that each journey of a faction's own ships is to leave by, for their pilots to fly to.
+    #[serde(default)]
+    gates: BTreeMap<Id, Vec2>,
 }
 
 impl Departures {
@@ -58,6 +61,23 @@ impl Departures {
     #[inline]
     pub fn journey_of(&self, ship: Id) -> Option<Id> {
         self.journeys.get(&ship).copied()
+    }
+
+    #[inline]
+    pub fn gate_of(&self, ship: Id) -> Option<Vec2> {
+        self.gates.get(&self.journey_of(ship)?).copied()
+    }
+
+    /// Forgets the gate of each journey whose ships have all reached it, and returns those journeys.
+    pub fn take_those_at_gates(
+        &mut self,
+        has_reached: impl Fn(Id, Vec2) -> bool,
+    ) -> impl Iterator<Item = Id> {
+        let spooling = &self.spooling;
+        let are_all_there = move |journey: &Id, gate: &mut Vec2| {
+            spooling[journey].iter().all(|&ship| has_reached(ship, *gate))
+        };
+        self.gates.extract_if(.., are_all_there).map(|(journey, _)| journey)
     }
 
     pub fn set_riding(&mut self, ship: Id, is_allowed: bool) {
@@ -71,6 +91,7 @@ impl Departures {
     /// Ends a journey's spool-up, and returns its ships. Returns `None` if it has none here.
     pub fn end_spool_up(&mut self, journey: Id) -> Option<BTreeSet<Id>> {
         let ships = self.spooling.remove(&journey)?;
+        self.gates.remove(&journey);
         for ship in &ships {
             self.journeys.remove(ship);
         }
@@ -85,6 +106,7 @@ impl Departures {
         ships.remove(&ship);
         if ships.is_empty() {
             self.spooling.remove(&journey);
+            self.gates.remove(&journey);
             context.output.mail.push((journey, Mail::Embark(Box::new(Err(why)))));
         }
     }
@@ -125,6 +147,10 @@ impl Zone {
             (self.take_out(&leaving, context), Vec::new())
         };
 
+        let is_flown_by_brain =
+            spools_up && spooling.iter().all(|&ship| self.player_of(ship).is_none());
+        let gate =
+            is_flown_by_brain.then(|| self.first_gate(&itinerary, faction, context)).flatten();
         let to = context.chart.zone_name(itinerary.to);
         let riders = Vec::from_iter(ships.iter().filter(|it| it.player().is_some()).cloned());
         let departure = Departure {
@@ -136,6 +162,7 @@ impl Zone {
             spooling: spooling.clone(),
         };
         let fleet = spawn(journey, SpawnSpec::Journey(departure));
+        self.departures.gates.extend(gate.map(|gate| (fleet, gate)));
         for ship in &riders {
             report_move(ship, ShipHolder::Journey(fleet), context);
         }
@@ -149,6 +176,18 @@ impl Zone {
         self.list_fleet(fleet, context.now);
         context.emit(|zone| Event::Departed { fleet, zone, to, ships: count });
         Ok(())
+    }
+
+    fn first_gate(
+        &self,
+        itinerary: &Itinerary,
+        faction: FactionId,
+        context: &ZoneContext,
+    ) -> Option<Vec2> {
+        let chart = context.chart;
+        let to = Some(itinerary.to).filter(|&to| chart.atlas.has(to))?;
+        let &next = chart.route(self.id, to, faction, &itinerary.routing)?.first()?;
+        Some(gate_position(self.id, next, chart, &context.rules.systems))
     }
 
     /// Hands a journey the ships that have spooled up for it, if they may still leave.

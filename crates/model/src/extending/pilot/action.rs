@@ -61,6 +61,9 @@ pub enum Action {
     Fit { item: ItemId, at: Place, facing: Facing },
     /// Moves a fitting into the hold. The ship must be docked.
     Unfit { fitting: u16 },
+    /// Declares that the ship is leaving the fight, or takes that back. Once the enemy has lost sight of
+    /// such a ship, it is routed. A player's ship does not offer this.
+    Withdraw(bool),
 }
 
 /// An action that a ship offers.

@@ -5,7 +5,7 @@ use std::ops::Range;
 use orrery_kernel::Id;
 use serde::{Deserialize, Serialize};
 
-use crate::{Action, Fitting, Lot, Refusal, Vec2};
+use crate::{Action, Fitting, Lot, Refusal, ShipTask, Vec2};
 
 /// A flying ship or a station that the reader of the view commands.
 #[derive(Debug)]
@@ -22,6 +22,9 @@ pub struct OwnShip {
     pub target: Option<Id>,
     /// Where the ship's orders want it to go, as when it is cleared to dock.
     pub destination: Option<Waypoint>,
+    pub task: Option<ShipTask>,
+    /// The charted body that the ship's drills and scanners are turned on.
+    pub target_body: Option<u16>,
     /// The temperature of the cockpit, or of the first cell if there is no cockpit.
     pub temperature_k: f64,
     /// The charge in the ship's running capacitors.
@@ -31,6 +34,8 @@ pub struct OwnShip {
     pub is_carried: bool,
     /// Whether the ship is where the zone's owner forbids it to be.
     pub is_trespassing: bool,
+    /// Whether the ship has left a fight, and counts in none until it has regrouped.
+    pub is_routed: bool,
     pub(super) index: Index,
 }
 
@@ -95,6 +100,8 @@ pub struct Contact {
     pub position: Vec2,
     pub velocity: Vec2,
     pub hostile: bool,
+    /// Whether the contact is on rails or in tow, as a station always is.
+    pub is_carried: bool,
     /// Whether the contact belongs to the zone's owner, and so is hostile to any trespasser.
     pub(super) is_warden: bool,
 }

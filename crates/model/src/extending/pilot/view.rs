@@ -3,8 +3,8 @@
 use orrery_kernel::Id;
 
 use super::{
-    Advert, ChartedBody, Contact, DockedShip, Equipped, Handling, LooseLot, Notice, OwnShip,
-    Waypoint, WeaponGroup,
+    Advert, Alarm, ChartedBody, Contact, DockedShip, Equipped, Gear, Handling, LooseLot, Notice,
+    OwnShip, Waypoint, WeaponGroup,
 };
 use crate::{Fitting, Name, Stowed, Vec2};
 
@@ -44,8 +44,33 @@ impl<'a> PilotView<'a> {
 
     /// Every ship that is a contact of at least one of the side's ships, by ascending id.
     pub fn contacts(&self) -> Vec<Contact> {
-        let places = std::collections::BTreeSet::from_iter(&self.picture.tracked);
-        places.into_iter().map(|&place| self.picture.everyone[place as usize]).collect()
+        let SidePicture { tracked, everyone, .. } = self.picture;
+        let mut is_tracked = vec![false; everyone.len()];
+        for &place in tracked {
+            is_tracked[place as usize] = true;
+        }
+        everyone
+            .iter()
+            .zip(is_tracked)
+            .filter_map(|(contact, is_tracked)| is_tracked.then_some(*contact))
+            .collect()
+    }
+
+    /// Returns `None` unless the side is in a fight here: an enemy that is not routed is in space, and
+    /// one of the two is armed.
+    pub fn alarm(&self) -> Option<Alarm> {
+        self.details.alarm()
+    }
+
+    /// Where the zone's gates are.
+    pub fn gates(&self) -> Vec<Vec2> {
+        self.details.gates()
+    }
+
+    /// Those actions of one of this view's ships whose purpose is known. A ping, a trigger or a
+    /// consumable is listed only while it can be used.
+    pub fn gear_of(&self, ship: &OwnShip) -> Vec<Gear> {
+        self.details.gear_of(ship.index.place)
     }
 
     /// The contacts of one of this view's ships, by ascending id, each marked as hostile or not to
@@ -151,6 +176,9 @@ impl ExactSizeIterator for Contacts<'_> {}
 /// demand. An implementation answers for one side, with no more than that side may know.
 pub trait Details {
     fn docked(&self) -> Vec<DockedShip>;
+    fn alarm(&self) -> Option<Alarm>;
+    fn gates(&self) -> Vec<Vec2>;
+    fn gear_of(&self, place: u32) -> Vec<Gear>;
     fn damage_rate(&self, place: u32, group: usize, distance: f64) -> f64;
     fn notices(&self) -> &[Notice];
     fn actions_of(&self, ship: Id) -> Vec<Advert>;
@@ -179,6 +207,7 @@ pub struct Sighting {
     pub id: Id,
     pub motion: Waypoint,
     pub is_hostile: bool,
+    pub is_carried: bool,
     /// Whether the ship belongs to the zone's owner.
     pub is_warden: bool,
 }
@@ -188,10 +217,12 @@ impl SidePicture {
     #[inline]
     pub fn refill(&mut self, everyone: impl Iterator<Item = Sighting>) {
         self.everyone.clear();
-        self.everyone.extend(everyone.map(|Sighting { id, motion, is_hostile, is_warden }| {
-            let Waypoint { position, velocity } = motion;
-            Contact { id, position, velocity, hostile: is_hostile, is_warden }
-        }));
+        self.everyone.extend(everyone.map(
+            |Sighting { id, motion, is_hostile, is_carried, is_warden }| {
+                let Waypoint { position, velocity } = motion;
+                Contact { id, position, velocity, hostile: is_hostile, is_carried, is_warden }
+            },
+        ));
         self.ships.clear();
         self.tracked.clear();
         self.groups.clear();
@@ -218,11 +249,14 @@ impl SidePicture {
             handling: Handling::default(),
             target: None,
             destination: None,
+            task: None,
+            target_body: None,
             temperature_k: 0.0,
             charge_j: 0.0,
             visibility: 0.0,
             is_carried: false,
             is_trespassing: false,
+            is_routed: false,
             index: super::entities::Index {
                 place,
                 tracked: first_tracked..self.tracked.len() as u32,

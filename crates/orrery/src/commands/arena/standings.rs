@@ -1,6 +1,6 @@
 //! Prints the standings for `arena tournament` and `arena ratings`.
 
-use orrery_arena::{SprtResult, Standings};
+use orrery_arena::{Rating, SprtResult, Standings};
 use serde_json::json;
 
 use crate::error::CliError;
@@ -39,17 +39,20 @@ fn matches(count: usize) -> String {
     format!("{} match{}", indicatif::HumanCount(count as u64), if count == 1 { "" } else { "es" })
 }
 
+pub(super) fn rating_cells(rating: Option<Rating>) -> [String; 2] {
+    match rating {
+        Some(rating) => {
+            [format!("{:+}", rating.elo.round() as i64), format!("±{:.0}", rating.margin)]
+        }
+        None => ["-", "-"].map(String::from),
+    }
+}
+
 fn table(standings: &Standings) -> String {
     let mut rows = vec![["", "Elo", "95%", "won", "drawn", "lost"].map(String::from).to_vec()];
     for standing in &standings.ratings {
         let mut row = vec![standing.name.clone()];
-        match standing.rating {
-            Some(rating) => {
-                row.push(format!("{:+}", rating.elo.round() as i64));
-                row.push(format!("±{:.0}", rating.margin));
-            }
-            None => row.extend(["-", "-"].map(String::from)),
-        }
+        row.extend(rating_cells(standing.rating));
         row.extend([standing.wins, standing.draws, standing.losses].map(|it| it.to_string()));
         rows.push(row);
     }

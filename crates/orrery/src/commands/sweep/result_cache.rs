@@ -14,7 +14,7 @@ use crate::error::CliError;
 use crate::output;
 
 /// A folder with one JSON file for each finished run.
-pub(super) struct ResultCache<'p> {
+pub(crate) struct ResultCache<'p> {
     folder: &'p Path,
     build: Build,
     /// The first failure to write a result, which [`Self::close`] reports.

@@ -58,6 +58,13 @@ impl DetailReader<'_> {
         if live.is_towing(place) {
             adverts.push(Advert::new("tow.release", Action::Tow(None), true));
         }
+        if !is_station && !roster[place].is_players {
+            adverts.push(Advert::new(
+                "withdraw",
+                Action::Withdraw(self.zone.conflict.is_withdrawing(ship.id)),
+                true,
+            ));
+        }
         self.add_transfers(ship.id, ship.belongings().hold, &mut adverts);
         adverts
     }

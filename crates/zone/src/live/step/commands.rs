@@ -1,7 +1,7 @@
 //! Checks and applies what pilots have asked for.
 
 use orrery_kernel::Id;
-use orrery_model::{Action, Lot, Notice, PilotCommand, Refusal, TransferCause};
+use orrery_model::{Action, Lot, Notice, PilotCommand, Refusal, ShipTask, TransferCause};
 use orrery_ships::{Needs, fetch_ahead};
 
 use crate::Zone;
@@ -55,6 +55,13 @@ impl Zone {
         match action {
             Action::Move(_) | Action::Turn(_) | Action::Aim(_) => {
                 self.live().ships[place].obey(action, context.dt())
+            }
+            // A brain may hook for a player's ship the station that its order names.
+            Action::Tow(Some(other))
+                if matches!(controller, Controller::Brain(_))
+                    && self.task_of(place, live) == Some(ShipTask::Hook(other)) =>
+            {
+                self.apply_to_flying(place, action, context)
             }
             Action::Tow(Some(other)) | Action::Transfer { to: other, .. }
                 if !self.may_handle(controller, other) || !self.may_handle(controller, ship) =>
@@ -132,6 +139,9 @@ impl Zone {
                     None if self.faction_of(other) == Some(side) => Err(Refusal::TooFar),
                     None => Err(Refusal::NotYourShip),
                 };
+            }
+            Action::Withdraw(is_withdrawing) if !live.scratch.roster[place].is_players => {
+                self.conflict.set_withdrawing(id, is_withdrawing, context)
             }
             Action::Tow(None) if live.is_towing(place) => self.cast_off(|tug| tug == id, context),
             Action::Transfer { lot, units, to } => {

@@ -99,7 +99,10 @@ impl Zone {
         });
         match self.station_with_hull(id) {
             Some(station) => self.wreck(station, context),
-            None => context.ledger().ships_destroyed.include(id),
+            None => {
+                context.ledger().ships_destroyed.include(id);
+                self.conflict.note_loss(ship.faction);
+            }
         }
         // This goes before the active order's reply, so that the ship is never given new work.
         if let Some(owner) = ship.owner {

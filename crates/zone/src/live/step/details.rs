@@ -3,8 +3,8 @@
 use orrery_kernel::Id;
 use orrery_model::sight::LOOSE_SIGHT_M;
 use orrery_model::{
-    Advert, Belongings, ChartedBody, Details, DockedShip, Equipped, FactionId, Fitting, LooseLot,
-    Name, Notice, PackedShip, Stowed,
+    Action, Advert, Alarm, Belongings, ChartedBody, Details, DockedShip, Equipped, FactionId,
+    Fitting, Gear, LooseLot, Name, Notice, PackedShip, Purpose, Stowed, Vec2,
 };
 use orrery_ships::{Ship, Track};
 
@@ -12,7 +12,7 @@ use crate::Zone;
 use crate::context::ZoneContext;
 use crate::live::Live;
 use crate::players::Controller;
-use crate::space::ZoneLayout;
+use crate::space::{ZoneLayout, gate_position};
 
 /// Answers one pilot's questions. It checks every place and id that it is given, since a brain may
 /// keep a contact from an older view.
@@ -59,6 +59,28 @@ impl Details for DetailReader<'_> {
             self.zone.parked.values().filter(|parked| self.own_docked(parked.ship.id).is_some());
         own.filter_map(|it| Some(DockedShip::new(it.ship.id, self.zone.id_of(it.host()?)?)))
             .collect()
+    }
+
+    fn alarm(&self) -> Option<Alarm> {
+        self.zone.conflict.alarm_of(self.side)
+    }
+
+    fn gates(&self) -> Vec<Vec2> {
+        let ZoneContext { chart, rules, .. } = self.context;
+        let exits = chart.atlas.system(self.zone.id).exits.iter();
+        exits.map(|&to| gate_position(self.zone.id, to, chart, &rules.systems)).collect()
+    }
+
+    fn gear_of(&self, place: u32) -> Vec<Gear> {
+        let Some(ship) = self.own_at(place) else { return Vec::new() };
+        let mut gear = ship.gear(self.context.designs());
+        if !self.live.roster()[place as usize].is_players {
+            gear.push(Gear::new(
+                Purpose::Withdrawal,
+                Action::Withdraw(self.zone.conflict.is_withdrawing(ship.id)),
+            ));
+        }
+        gear
     }
 
     fn damage_rate(&self, place: u32, group: usize, distance: f64) -> f64 {

@@ -1,7 +1,7 @@
 //! Builds each side's view, which is the only way by which a brain learns of a zone.
 
 use orrery_kernel::Tick;
-use orrery_model::{FactionId, Notice, PilotView, SidePicture, Sighting, player_behind};
+use orrery_model::{FactionId, Notice, PilotView, ShipTask, SidePicture, Sighting, Vec2, Waypoint};
 
 use orrery_ships::{Needs, fetch_ahead};
 
@@ -79,9 +79,11 @@ impl Zone {
             id: member.id,
             motion: bodies.motion(live.body(place)),
             is_hostile: member.is_hostile_to(side, is_warden, context.chart),
+            is_carried: member.is_carried,
             is_warden: member.is_warden,
         }));
         let mut groups = Default::default();
+        let mut routed = self.conflict.routed_ships().peekable();
         let mut has_ships = false;
         for (place, member) in roster
             .iter()
@@ -105,13 +107,13 @@ impl Zone {
             own.is_trespassing = member.is_trespassing;
             own.target = ship.track_table.target.map(|target| roster[target as usize].id);
             own.destination = self.destination(place, live);
-            // A brain attacks whatever it detects, so a player's ship that is to dock passes for unarmed.
-            if own.destination.is_some()
-                && ship.owner.and_then(player_behind).is_some()
-                && self.is_docking(member.id)
-            {
-                own.handling.optimum_range = 0.0;
+            own.task = self.task_of(place, live);
+            if let Some(position) = self.departures.gate_of(member.id) {
+                own.task = Some(ShipTask::Depart);
+                own.destination = Some(Waypoint { position, velocity: Vec2::ZERO });
             }
+            while routed.next_if(|&ship| ship < member.id).is_some() {}
+            own.is_routed = routed.peek() == Some(&member.id);
             has_ships = true;
         }
         has_ships

@@ -1,7 +1,7 @@
-//! Active orders in a live zone. The brain flies to each destination, and the zone works the tools.
+//! Active orders in a live zone. The zone sets each task and judges it, and the brain flies the ship and works its tools.
 
 use orrery_kernel::Id;
-use orrery_model::{Refusal, Rejection, Vec2, Waypoint};
+use orrery_model::{Refusal, Rejection, ShipTask, Vec2, Waypoint};
 
 use super::{ActiveOrder, Goal, NEAR_M};
 use crate::Zone;
@@ -45,8 +45,18 @@ impl Zone {
         })
     }
 
-    pub(crate) fn is_docking(&self, ship: Id) -> bool {
-        self.active_orders.get(&ship).is_some_and(|it| matches!(it.goal, Goal::Dock(_)))
+    /// What the active order of the ship at `place` asks of its pilot.
+    pub(crate) fn task_of(&self, place: usize, live: &Live) -> Option<ShipTask> {
+        let ActiveOrder { goal, body, .. } = *self.active_orders.get(&live.roster()[place].id)?;
+        Some(match goal {
+            Goal::Dock(_) => ShipTask::Dock,
+            Goal::Mine | Goal::MineOnly(_) => ShipTask::Mine(body?),
+            Goal::Survey => ShipTask::Survey(body?),
+            Goal::Tow { .. } if live.is_towing(place) => ShipTask::Tow,
+            Goal::Tow { station, .. } => ShipTask::Hook(self.stations[station].flying_hull()?),
+            Goal::Patrol => ShipTask::Patrol,
+            Goal::Visit => ShipTask::Visit,
+        })
     }
 
     /// Advances every active order by what the ships did in this step.
@@ -80,12 +90,8 @@ impl Zone {
                 self.pursue_tow(ship, place, station, orbit_m, context)
             }
             Goal::Mine | Goal::MineOnly(_) | Goal::Survey => {
-                match self.choose_body(ship, context) {
-                    Some(result) => self.end_active_order(ship, result, context),
-                    None => {
-                        let body = self.active_orders[&ship].body;
-                        self.live().ships[place].work_on(body, goal.is_mining());
-                    }
+                if let Some(result) = self.choose_body(ship, context) {
+                    self.end_active_order(ship, result, context);
                 }
             }
             Goal::Patrol | Goal::Visit => {
@@ -127,7 +133,7 @@ impl Zone {
             Some(_) if live.is_towing(place) && !is_there => {}
             Some(towed) if !live.is_towing(place) => {
                 if let Err(Refusal::NotAdvertised | Refusal::TooHeavy) =
-                    self.take_in_tow(place, towed)
+                    live.check_tow(place, towed)
                 {
                     self.end_active_order(ship, Err(Rejection::Unequipped), context);
                 }
@@ -144,11 +150,11 @@ impl Zone {
             self.live().ships[place].release_controls();
         }
         match goal {
-            Goal::Mine | Goal::MineOnly(_) | Goal::Survey => {
-                self.live().ships[place].work_on(None, false)
-            }
+            Goal::Mine | Goal::MineOnly(_) | Goal::Survey => self.live().ships[place].stop_tools(),
             Goal::Tow { .. } => self.cast_off(|tug| tug == ship, context),
-            Goal::Dock(_) | Goal::Patrol | Goal::Visit => {}
+            Goal::Dock(_) | Goal::Patrol | Goal::Visit => return,
         }
+        // The brain gave these for the order that has ended, and they would start the tools again.
+        self.live().drop_tool_commands(place);
     }
 }
