@@ -5,6 +5,7 @@ mod fight;
 mod fitting;
 mod live_fights;
 mod log;
+mod network;
 mod regression;
 mod sampler;
 
@@ -29,7 +30,7 @@ use crate::{Error, Field};
 
 /// A fight is in doubt if the first side's chance of winning lies in this range.
 const IN_DOUBT: std::ops::Range<f64> = 0.03..0.97;
-/// Of the fights of a fit, one in this many is against unarmed ships, and a third are drawn blindly.
+/// Of the fights of a fit, one in this many is against unarmed ships.
 const FIGHTS_PER_HUNT: usize = 20;
 
 /// A fitted matchup model, and how well it predicts.
@@ -85,6 +86,8 @@ impl Fit {
             sampler.battles(rest, is_in_doubt).or_else(|_| sampler.battles(rest, |_| true))?;
         training.extend(log.fly(&doubtful)?.into_iter().chain(live));
         fit(&mut model, &training, field, flying.on_second);
+        model.correction =
+            network::fit_correction(&model, &training, plan.max_ships, field, flying)?;
         let held_out = Accuracy::by_start(
             &model,
             field,

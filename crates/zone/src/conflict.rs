@@ -19,7 +19,7 @@ pub(crate) use bounties::Hunter;
 use fight::OngoingFight;
 use fight_record::FightRecord;
 pub(crate) use matchup::Modelled;
-pub use matchup::{Fitted, Force, Matchup, StartTerms};
+pub use matchup::{Correction, Fitted, Force, HiddenUnit, Matchup, NetworkInputs, StartTerms};
 use orrery_kernel::{Id, Tick};
 use orrery_model::{Alarm, COORDINATOR, Chart, FactionId, Mail, PackedShip};
 use plunder::PurseAtStake;

@@ -47,7 +47,8 @@ mod travel;
 mod zone;
 
 pub use conflict::{
-    Combatant, Fitted, Force, Forecast, Matchup, Predictor, StartTerms, StrengthRatio,
+    Combatant, Correction, Fitted, Force, Forecast, HiddenUnit, Matchup, NetworkInputs, Predictor,
+    StartTerms, StrengthRatio,
 };
 pub use live::FlyingShip;
 pub use observation::{Vessel, ZoneReader};

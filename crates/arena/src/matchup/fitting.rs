@@ -2,7 +2,7 @@
 
 use orrery_galaxy::RULES;
 use orrery_model::{FightStart, Name};
-use orrery_zone::{Fitted, Forecast, Matchup, StartTerms};
+use orrery_zone::{Correction, Fitted, Forecast, Matchup, StartTerms};
 
 use super::Fight;
 use super::regression::{Family, Parameter, regress};
@@ -51,11 +51,12 @@ pub(super) fn blank_model(designs: &[Name], field: &Field) -> Matchup {
         loser_losses: [0.0; 3],
         seconds: [0.0; 4],
         designs: designs.iter().enumerate().map(blank).collect(),
+        correction: Correction::default(),
     }
 }
 
 /// Rounding keeps the file short, and makes the model that is tried the one that is written.
-fn rounded(number: f64) -> f64 {
+pub(super) fn rounded(number: f64) -> f64 {
     (number * 1e4).round() / 1e4
 }
 

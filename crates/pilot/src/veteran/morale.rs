@@ -12,6 +12,8 @@ const WORTH_OF_HULK: f64 = 0.35;
 const BREAKING_SHARE: f64 = 0.55;
 /// It is beaten if that share is also less than this times the share of the enemy's ships that it still sees.
 const HOPELESS_RATIO: f64 = 0.7;
+/// A side is not beaten while it has more than this many sound warships for each enemy that it sees.
+const SAFE_ODDS: f64 = 1.0;
 /// This long after it first saw the enemy, a side is weary. It then gives no chase, and is beaten
 /// as soon as it is worse off than the enemy seems to be.
 const WEARY_S: f64 = 100.0;
@@ -51,9 +53,11 @@ impl Morale {
             self.first_contact_s.get_or_insert(view.seconds);
         }
         let is_hopeless = self.is_beaten || own_share < HOPELESS_RATIO * enemy_share;
-        let is_broken = own_share <= BREAKING_SHARE && is_hopeless;
+        let has_numbers = !self.is_beaten && strength > SAFE_ODDS * enemies as f64;
+        let is_broken = own_share <= BREAKING_SHARE && is_hopeless && !has_numbers;
         let is_weary = self.first_contact_s.is_some_and(|it| view.seconds >= it + WEARY_S);
-        let gives_up = is_weary && own_share < 1.0 && (self.is_beaten || own_share < enemy_share);
+        let is_worse_off = self.is_beaten || own_share < enemy_share;
+        let gives_up = is_weary && own_share < 1.0 && is_worse_off && !has_numbers;
         // A side that has no way out of the zone fights to the end.
         let has_way_out = (is_weary || is_broken) && !view.gates().is_empty();
         self.is_weary = has_way_out && is_weary;

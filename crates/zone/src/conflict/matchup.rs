@@ -1,7 +1,10 @@
 //! The fitted model of a fight: Lanchester's square law, with terms for what each design really does
 //! to each other from each start.
 
+mod correction;
 mod forecast;
+
+pub use correction::{Correction, HiddenUnit, NetworkInputs};
 
 use orrery_model::{ConfigError, FightStart, Name, within};
 use orrery_ships::Catalog;
@@ -9,6 +12,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{Combatant, Forecast, Predictor, StrengthRatio};
+
+const SANE: std::ops::RangeInclusive<f64> = -30.0..=30.0;
 
 /// A scenario's `[fights.matchup]`, as `orrery arena fit` writes it. Its numbers are natural logarithms.
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
@@ -26,6 +31,8 @@ pub struct Matchup {
     /// By 1, by the time that the quicker side needs to kill, by the edge, and by the number of ships.
     pub seconds: [f64; 4],
     pub designs: Vec<Fitted>,
+    #[serde(default)]
+    pub correction: Correction,
 }
 
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
@@ -103,7 +110,6 @@ impl Matchup {
     pub const MAX_DESIGNS: usize = 12;
 
     pub(crate) fn check(&self, key: &str) -> Result<(), ConfigError> {
-        const SANE: std::ops::RangeInclusive<f64> = -30.0..=30.0;
         within(format!("{key}.version"), self.version, 1..=Matchup::VERSION)?;
         within(format!("{key}.designs"), self.designs.len(), 0..=Matchup::MAX_DESIGNS)?;
         let lists: [&[f64]; 4] =
@@ -137,7 +143,7 @@ impl Matchup {
                 .iter()
                 .try_for_each(|&it| within(format!("{key}.might"), it, 0.0..=f64::MAX))?;
         }
-        Ok(())
+        self.correction.check(&format!("{key}.correction"), self.designs.len())
     }
 
     /// Whether the catalog has the design as it was fitted.

@@ -97,14 +97,16 @@ impl Matchup {
             enemy: &forces[1 - side],
         });
         match forces.map(|it| it.armed > 0.0) {
-            [true, true] => Some(self.battle(&sides)),
+            [true, true] => {
+                Some(self.battle(&sides, self.correction.log_odds(&self.designs, forces, start)))
+            }
             [true, false] => hunt(&sides[0], 1.0),
             [false, true] => hunt(&sides[1], 0.0),
             [false, false] => None,
         }
     }
 
-    fn battle(&self, sides: &[Side; 2]) -> Forecast {
+    fn battle(&self, sides: &[Side; 2], correction: f64) -> Forecast {
         let damage = sides.each_ref().map(Side::log_damage);
         let endurance = sides.each_ref().map(Side::log_endurance);
         let strength = [0, 1].map(|side| {
@@ -136,7 +138,7 @@ impl Matchup {
         let [base, by_killing, by_edge, by_scale] = self.seconds;
         let delay = mean_of_both(&|side, design| side.term(design, |it| it.seconds));
         Forecast {
-            first_wins: logistic(edge * certainty),
+            first_wins: logistic(edge * certainty + correction),
             losses_winning: losses(self.winner_losses, 0),
             losses_losing: losses(self.loser_losses, 1),
             seconds: libm::exp(
