@@ -1,12 +1,13 @@
-//! Worlds of 600 devices for 100 ticks: passive, active, and half of each.
+//! Worlds of 600 devices for 100 ticks: passive, active, and half of each. And a chip that calculates.
 
 use std::fmt::Write;
+use std::hint::black_box;
 use std::sync::Arc;
 use std::time::Instant;
 
 use orrery_benches::median;
 use orrery_devices::{Cause, DeviceModels, Dormant, Network, NetworkPlan, Outside, Reading};
-use orrery_kernel::Digest;
+use orrery_kernel::{Digest, Id, Rng, Tick};
 use orrery_model::Name;
 
 const LINES: usize = 200;
@@ -39,6 +40,14 @@ impl Outside for Store {
     }
 
     fn emit(&mut self, _: &Name, _: &Name) {}
+
+    fn dice(&self, housing: &Name, tick: u64) -> Rng {
+        Rng::new(0, Id::root(0), housing, Tick(tick))
+    }
+
+    fn report_chip_fault(&mut self, _: &Name, line: u32, why: &str) {
+        panic!("the chip failed in line {line}: {why}");
+    }
 }
 
 /// Each active line is a vending machine, an open valve and an outlet. If it is stocked, a
@@ -133,4 +142,56 @@ pub fn worlds() {
         let [off, on] = runs.map(|three| median(three.map(|it| it.0).into()));
         println!("{name:30} {off:11.0} {on:12.0}   {hash}");
     }
+}
+
+/// The logistic map, with a sum and a counter. Each round is eight lines.
+const LOOP: &str = "sub r2 1 r0\nmul r0 r0 r2\nmul r0 r0 3.9\nadd r0 r0 0.001\nadd r3 r3 r0\nmul r3 r3 0.999\nadd r1 r1 1\nblt r1 1e15 0";
+const ROUNDS_PER_TICK: u64 = 128 / 8;
+
+/// Returns `r3` of [`LOOP`].
+fn loop_in_rust(rounds: u64) -> f64 {
+    let mut x = black_box(0.0);
+    let mut sum = 0.0;
+    let mut count = 0.0;
+    while count < black_box(rounds) as f64 {
+        x = x * (1.0 - x) * 3.9 + 0.001;
+        sum = (sum + x) * 0.999;
+        count += 1.0;
+    }
+    sum
+}
+
+/// The same arithmetic on a chip, with all that its ticks cost, and in Rust.
+pub fn chip() {
+    const CHIP_TICKS: u64 = 200_000;
+    const ROUNDS: u64 = CHIP_TICKS * ROUNDS_PER_TICK;
+
+    let text = format!(
+        "system = 'Sol'\ndevices = [{{ name = 'chip', prefab = 'StructureCircuitHousing', source = {LOOP:?} }}]"
+    );
+    let entry = toml::from_str(&text).expect("it is TOML");
+    let plan = NetworkPlan::compile("", &entry, &DeviceModels::default(), &[].into(), 2);
+    let plan = Arc::new(plan.expect("it is valid"));
+    let pair = |()| {
+        let mut network = Network::new(plan.clone());
+        let started = Instant::now();
+        for tick in 0..CHIP_TICKS {
+            network.run(tick, &mut Store::default());
+        }
+        let on_chip = started.elapsed();
+        let started = Instant::now();
+        let sum = black_box(loop_in_rust(ROUNDS));
+        let in_rust = started.elapsed();
+        let is_sum = |(name, it): &(String, Reading)| {
+            name == "registers.r3" && matches!(it, Reading::Number(it) if *it == sum)
+        };
+        assert!(network.read("chip").iter().any(is_sum), "both reach the same bits");
+        [on_chip, in_rust].map(|time| time.as_nanos() as f64 / ROUNDS as f64)
+    };
+    let pairs = [(); 5].map(pair);
+    let [on_chip, in_rust] = [0, 1].map(|side| median(pairs.map(|pair| pair[side]).into()));
+    println!(
+        "ns for a round of 8 lines: {on_chip:.1} on a chip, {in_rust:.1} in Rust, a ratio of {:.1}",
+        on_chip / in_rust
+    );
 }

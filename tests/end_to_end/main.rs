@@ -3,6 +3,7 @@
 mod arena;
 mod audit;
 mod bad_input;
+mod chips;
 mod cluster;
 mod designers;
 mod devices;

@@ -18,6 +18,19 @@ pub struct NetworkEntry {
     pub(crate) drivers: Vec<DriverEntry>,
 }
 
+impl NetworkEntry {
+    pub fn count_chips(&self) -> usize {
+        self.devices.iter().filter(|device| &*device.prefab == crate::models::HOUSING).count()
+    }
+
+    /// Gives each device's `program` and `source`, so that a file can be replaced by its text.
+    pub fn programs_mut(
+        &mut self,
+    ) -> impl Iterator<Item = (&mut Option<String>, &mut Option<String>)> {
+        self.devices.iter_mut().map(|device| (&mut device.program, &mut device.source))
+    }
+}
+
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct DeviceEntry {
@@ -31,6 +44,18 @@ pub(crate) struct DeviceEntry {
     pub memory: Vec<f64>,
     #[serde(default)]
     pub connections: Vec<Name>,
+    /// What a program's `HASH` finds it by, if not by its name.
+    #[serde(default)]
+    pub label: Option<String>,
+    /// A housing's IC10 file, relative to the scenario.
+    #[serde(default)]
+    pub program: Option<String>,
+    /// The text of a housing's program, in place of a file.
+    #[serde(default)]
+    pub source: Option<String>,
+    /// The devices that are d0 to d5 to a housing's program. An empty name leaves a pin unset.
+    #[serde(default)]
+    pub pins: Vec<Name>,
 }
 
 /// Without a good it is empty.

@@ -1,4 +1,4 @@
-//! Station devices: their models, their drivers, and the order of one device tick.
+//! Station devices: their models, drivers and chips, and the order of one device tick.
 //!
 //! # Invariant
 //!
@@ -8,23 +8,31 @@
 //!
 //! The test `a_network_that_sleeps_and_is_saved_goes_as_one_that_never_does` guards this.
 
+mod chips;
 mod custom;
 mod entries;
 mod handling;
+mod ic10;
+mod journal;
 mod models;
 mod moves;
 mod network;
 mod plan;
 mod saved;
+mod stepper;
 mod tick;
 mod trace;
 
+pub use chips::{ChipPosition, MAX_CHIPS};
 pub use custom::{Device, DeviceModel};
 pub use entries::NetworkEntry;
+pub use ic10::{Program, SyntaxError};
+pub use journal::Stage;
 pub use models::{DeviceModels, ModelListing, Selector};
 pub use network::{Network, Reading};
 pub use plan::{Cell, NetworkPlan};
 pub use saved::Dormant;
+pub use stepper::{Stepped, Stepper};
 pub use tick::Outside;
 pub use trace::{Cause, Traced};
 

@@ -63,6 +63,7 @@ pub(crate) enum Logic {
     Vendor,
     Valve,
     Outlet,
+    Housing,
     Custom(ModelHooks),
 }
 
@@ -74,8 +75,11 @@ const fn handling(
     ModelListing { kind, selector, model: "builtin.material-handling", version: 1, dependencies }
 }
 
+/// The prefab of a device that holds a chip.
+pub(crate) const HOUSING: &str = "StructureCircuitHousing";
+
 /// The built-in logic finds fields and counters by their positions in these lists.
-const BUILT_IN: [Model; 4] = [
+const BUILT_IN: [Model; 5] = [
     Model {
         listing: handling(
             "vending_machine",
@@ -104,6 +108,19 @@ const BUILT_IN: [Model; 4] = [
         counters: &[],
         slots: 1,
         logic: Logic::Outlet,
+    },
+    Model {
+        listing: ModelListing {
+            kind: "circuit_housing",
+            selector: Selector::Exact(HOUSING),
+            model: "builtin.ic10",
+            version: 1,
+            dependencies: &[],
+        },
+        fields: &[("On", 1.0), ("Setting", 0.0), ("Error", 0.0)],
+        counters: &[],
+        slots: 0,
+        logic: Logic::Housing,
     },
     Model {
         listing: ModelListing {

@@ -5,6 +5,8 @@ use std::sync::Arc;
 
 use orrery_model::{Goods, Name};
 
+use crate::chips::{Channels, Chip};
+use crate::journal::Journal;
 use crate::plan::Stack;
 use crate::trace::TraceEntry;
 use crate::{Cause, Cell, NetworkPlan};
@@ -24,6 +26,8 @@ pub(crate) struct NetworkState {
     /// The value of each cell.
     pub values: Vec<f64>,
     pub slots: Vec<Stack>,
+    pub chips: Vec<Chip>,
+    pub channels: Channels,
     /// For each driver, whether its `when` condition held at the last tick.
     pub latches: Vec<bool>,
     /// The writes from outside that the next tick will apply.
@@ -46,6 +50,8 @@ pub(crate) struct NetworkState {
     pub first_filled: Vec<u32>,
     /// The trace so far, while tracing is on. It is not saved or hashed.
     pub trace: Option<Vec<TraceEntry>>,
+    /// The journal, while a stepper is attached.
+    pub journal: Option<Box<Journal>>,
 }
 
 /// A write from outside the network.
@@ -97,6 +103,8 @@ impl Network {
         let state = NetworkState {
             values: plan.cells.iter().map(|it| it.first).collect(),
             slots: plan.slots.clone(),
+            chips: plan.chips.iter().map(|it| Chip::new(it.program.clone())).collect(),
+            channels: [f64::NAN; _],
             latches: vec![false; plan.drivers.len()],
             first_filled: plan.devices.iter().map(|it| it.layout.slots.start).collect(),
             is_restless: true,
@@ -127,7 +135,8 @@ impl Network {
         let next = if is_stirred {
             Some(0)
         } else {
-            state.schedule.first_key_value().map(|(key, _)| key.tick)
+            let scheduled = state.schedule.first_key_value().map(|(key, _)| key.tick);
+            scheduled.into_iter().chain(self.next_waking()).min()
         };
         next.filter(|_| state.fault.is_none()).map(|it| it.max(soonest).max(state.tick))
     }
@@ -144,7 +153,7 @@ impl Network {
     }
 
     /// Reads every value of a device, under such names as `Open`, `memory.0`, `counters.passed`,
-    /// `slots`, `slots.0` and `slots.0.good`. The list is empty if there is no such device.
+    /// `registers.r0`, `slots`, `slots.0` and `slots.0.good`. The list is empty if there is no such device.
     pub fn read(&self, device: &str) -> Vec<(String, Reading<'_>)> {
         let plan = &*self.plan;
         let state = &self.state;
@@ -154,6 +163,7 @@ impl Network {
         let mut all = Vec::from_iter(
             cells.map(|it| (plan.cells[it].name.to_string(), Reading::Number(state.values[it]))),
         );
+        all.extend(plan.chip_in(place).into_iter().flat_map(|chip| state.chips[chip].read()));
         let slots = &state.slots[layout.slots.start as usize..layout.slots.end as usize];
         all.push((
             "slots".into(),

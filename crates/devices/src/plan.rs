@@ -7,9 +7,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::sync::Arc;
 
+pub(crate) use devices::MAX_UNITS;
 pub(crate) use drivers::{Act, Driver, DriverCondition, Observable, Port};
 use orrery_model::{Clause, ConfigError, Name, Relation, within};
 
+use crate::chips::{ChipPlan, Directory};
 use crate::models::Model;
 use crate::{DeviceModels, NetworkEntry};
 
@@ -20,6 +22,9 @@ const MAX_DRIVERS: usize = 10_000;
 pub struct NetworkPlan {
     pub(crate) devices: Vec<DevicePlan>,
     pub(crate) drivers: Vec<Driver>,
+    /// The chips, in the order of their housings.
+    pub(crate) chips: Vec<ChipPlan>,
+    pub(crate) directory: Directory,
     /// The drivers whose conditions are tested on every tick.
     pub(crate) controllers: Vec<u32>,
     /// The devices that act at the end of a tick.
@@ -52,6 +57,8 @@ pub struct Cell(pub(crate) u32);
 
 pub(crate) struct DevicePlan {
     pub layout: DeviceLayout,
+    /// Its cells from this one on are its memory.
+    pub first_memory: u32,
     pub name: Name,
     pub prefab: Name,
     pub model: Box<Model>,
@@ -100,7 +107,7 @@ pub(crate) struct Hearers {
 }
 
 /// The contents of a slot. A stack of no units is an empty slot.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub(crate) struct Stack {
     pub good: u32,
     pub units: u32,
@@ -121,6 +128,8 @@ impl NetworkPlan {
         let mut plan = NetworkPlan {
             devices: Vec::new(),
             drivers: Vec::new(),
+            chips: Vec::new(),
+            directory: Directory::default(),
             controllers: Vec::new(),
             tick_enders: Vec::new(),
             tick_starters: Vec::new(),
@@ -139,6 +148,7 @@ impl NetworkPlan {
             plan.add_device(&format!("{key}.devices.{index}"), device, models)?;
         }
         plan.connect(key, &entry.devices)?;
+        plan.add_chips(key, &entry.devices)?;
         let mut driver_names = BTreeSet::new();
         for (index, driver) in entry.drivers.iter().enumerate() {
             let key = format!("{key}.drivers.{index}");

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use orrery_model::{Goods, Name};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use crate::chips::{Channels, SavedChip};
 use crate::network::{ScheduleKey, Scheduled, Stimulus, WriteNotice};
 use crate::plan::Stack;
 use crate::{Cause, Network, NetworkPlan};
@@ -23,7 +24,7 @@ enum Form {
 #[derive(Clone, Serialize, Deserialize)]
 struct Saved {
     tick: u64,
-    /// Each cell's path and value.
+    /// Each cell's path and value. Most of a chip's stack is never written, and is left out.
     values: Vec<(String, f64)>,
     /// The path, good and units of each occupied slot.
     slots: Vec<(String, Name, u32)>,
@@ -40,6 +41,11 @@ struct Saved {
     is_restless: bool,
     watches_berths: bool,
     fault: Option<String>,
+    #[serde(default)]
+    chips: Vec<SavedChip>,
+    /// Only a network with chips has them.
+    #[serde(default)]
+    channels: Option<Channels>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -69,6 +75,28 @@ impl Dormant {
         match &self.0 {
             Form::Saved(saved) => saved.fault.as_deref(),
             Form::Awake(network) => network.fault(),
+        }
+    }
+
+    /// One line for each chip that has failed.
+    pub fn chip_faults(&self) -> Vec<String> {
+        match &self.0 {
+            Form::Saved(saved) => saved
+                .chips
+                .iter()
+                .filter_map(|chip| chip.processor.describe_fault(&chip.device))
+                .collect(),
+            Form::Awake(network) => {
+                let Network { plan, state } = &**network;
+                let names =
+                    plan.chips.iter().map(|wired| &plan.devices[wired.device as usize].name);
+                state
+                    .chips
+                    .iter()
+                    .zip(names)
+                    .filter_map(|(chip, name)| chip.processor.describe_fault(name))
+                    .collect()
+            }
         }
     }
 
@@ -102,6 +130,12 @@ impl<'de> Deserialize<'de> for Dormant {
 impl Saved {
     fn of(Network { plan, state }: &Network) -> Saved {
         let stacks = (0..).zip(&state.slots).filter(|(_, stack)| stack.units > 0);
+        let is_untouched_stack = |cell: u32, value: f64| {
+            let device = plan.hearers[cell as usize].device;
+            cell >= plan.devices[device as usize].first_memory
+                && plan.chip_in(device).is_some()
+                && value.to_bits() == plan.cells[cell as usize].first.to_bits()
+        };
         let action = |action: &Scheduled| match *action {
             Scheduled::Step(it, step) => {
                 SavedAction::Step { driver: plan.drivers[it as usize].name.clone(), step }
@@ -114,6 +148,7 @@ impl Saved {
             tick: state.tick,
             values: (0..)
                 .zip(&state.values)
+                .filter(|&(cell, &value)| !is_untouched_stack(cell, value))
                 .map(|(cell, &it)| (plan.path_of_cell(cell), it))
                 .collect(),
             slots: stacks
@@ -147,6 +182,13 @@ impl Saved {
             is_restless: state.is_restless,
             watches_berths: state.watches_berths,
             fault: state.fault.clone(),
+            chips: state
+                .chips
+                .iter()
+                .zip(&plan.chips)
+                .map(|(chip, wired)| SavedChip::of(chip, wired, plan))
+                .collect(),
+            channels: Some(state.channels).filter(|_| !plan.chips.is_empty()),
         }
     }
 
@@ -202,6 +244,12 @@ impl Saved {
             };
             state.schedule.insert(ScheduleKey { tick, phase, device, insertion }, action);
         }
+        for saved in &self.chips {
+            if let Ok(chip) = plan.find_chip(&saved.device) {
+                saved.restore(&mut state.chips[chip]);
+            }
+        }
+        state.channels = self.channels.unwrap_or(state.channels);
         state.tick = self.tick;
         state.scheduled = self.scheduled;
         state.fault = self.fault.clone();

@@ -2,7 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use orrery_kernel::panic_message;
+use orrery_kernel::{Rng, panic_message};
 use orrery_model::Name;
 
 use crate::custom::{Device, ModelHooks};
@@ -10,7 +10,7 @@ use crate::models::Logic;
 use crate::network::{NetworkState, ScheduleKey, Scheduled, Stimulus, WriteNotice};
 use crate::plan::{Act, DeviceRole, DriverCondition, Observable};
 use crate::trace::{DeviceOp, TraceEntry};
-use crate::{Cause, DEEPEST_CASCADE, MAX_PENDING, Network, NetworkPlan};
+use crate::{Cause, DEEPEST_CASCADE, MAX_PENDING, Network, NetworkPlan, Stage};
 
 /// The station that a network is in.
 pub trait Outside {
@@ -25,6 +25,10 @@ pub trait Outside {
     fn load_hold(&mut self, good: &Name, units: u64) -> u64;
     /// Logs a signal. `by` is the name of the driver or device that emitted it.
     fn emit(&mut self, by: &Name, signal: &Name);
+    /// The random numbers of the chip in this housing, for one device tick.
+    fn dice(&self, housing: &Name, tick: u64) -> Rng;
+    /// Logs that a chip has failed. The line is counted from 1.
+    fn report_chip_fault(&mut self, housing: &Name, line: u32, why: &str);
 }
 
 /// A network and its station, borrowed for the length of one tick.
@@ -51,6 +55,9 @@ impl Network {
         state.watches_berths = false;
         let mut run = DeviceTick { plan: &self.plan, state, outside, tick };
         self.state.fault = run.phases().err().map(String::from);
+        if self.state.journal.is_some() {
+            self.state.add_to_journal(tick, Stage::End);
+        }
     }
 }
 
@@ -63,6 +70,9 @@ impl DeviceTick<'_> {
             self.start_tick()?;
         }
         self.take_stimuli();
+        if !self.plan.chips.is_empty() {
+            self.run_chips();
+        }
         self.run_controllers()?;
         self.notify()?;
         self.end_tick()?;
@@ -292,7 +302,7 @@ impl DeviceTick<'_> {
     #[inline(always)]
     pub fn write(&mut self, cell: u32, new: f64, cause: Cause) {
         let old = std::mem::replace(&mut self.state.values[cell as usize], new);
-        self.state.is_restless |= old != new;
+        self.state.is_restless |= old.to_bits() != new.to_bits();
         self.record(cause, DeviceOp::Write { cell, old, new });
         let hearers = self.plan.hearers[cell as usize];
         let tells_model = hearers.has_model && cause != Cause::Model(hearers.device);

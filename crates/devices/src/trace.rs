@@ -14,6 +14,8 @@ pub enum Cause {
     /// A delayed step of this driver.
     Scheduled(u32),
     Model(u32),
+    /// The chip in this device, and the index of its line.
+    Chip(u32, u16),
 }
 
 #[derive(Clone, Copy)]
@@ -58,32 +60,36 @@ impl Network {
     /// this after each tick.
     pub fn take_trace(&mut self) -> impl Iterator<Item = Traced> {
         let plan = &*self.plan;
-        self.state.trace.iter_mut().flat_map(|it| it.drain(..)).map(
-            move |TraceEntry { cause, op }| {
-                let (touches, what, is_change) = match op {
-                    DeviceOp::Write { cell, old, new } => {
-                        let path = plan.path_of_cell(cell);
-                        let what = format!("{path}: {old} -> {new}");
-                        (vec![path], what, old != new)
-                    }
-                    DeviceOp::Move { from, to, stack, moved } => {
-                        let ends = [from, to].map(|it| plan.path_of_end(it));
-                        let result = match (to.0, stack.units, moved) {
-                            (NOWHERE, ..) => "unconnected".into(),
-                            (_, 0, _) => "empty".into(),
-                            (.., 0) => "blocked".into(),
-                            _ => format!("{moved} {}", plan.goods[stack.good as usize]),
-                        };
-                        (ends.to_vec(), format!("{} -> {}: {result}", ends[0], ends[1]), moved > 0)
-                    }
-                };
-                Traced { touches, what, cause: plan.describe_cause(cause), is_change }
-            },
-        )
+        self.state
+            .trace
+            .iter_mut()
+            .flat_map(|it| it.drain(..))
+            .map(|entry| plan.describe_entry(entry))
     }
 }
 
 impl NetworkPlan {
+    pub(crate) fn describe_entry(&self, TraceEntry { cause, op }: TraceEntry) -> Traced {
+        let (touches, what, is_change) = match op {
+            DeviceOp::Write { cell, old, new } => {
+                let path = self.path_of_cell(cell);
+                let what = format!("{path}: {old} -> {new}");
+                (vec![path], what, old.to_bits() != new.to_bits())
+            }
+            DeviceOp::Move { from, to, stack, moved } => {
+                let ends = [from, to].map(|it| self.path_of_end(it));
+                let result = match (to.0, stack.units, moved) {
+                    (NOWHERE, ..) => "unconnected".into(),
+                    (_, 0, _) => "empty".into(),
+                    (.., 0) => "blocked".into(),
+                    _ => format!("{moved} {}", self.goods[stack.good as usize]),
+                };
+                (ends.to_vec(), format!("{} -> {}: {result}", ends[0], ends[1]), moved > 0)
+            }
+        };
+        Traced { touches, what, cause: self.describe_cause(cause), is_change }
+    }
+
     fn path_of_end(&self, end: MoveEnd) -> String {
         match end {
             MoveEnd(NOWHERE) => "nowhere".into(),
@@ -100,6 +106,9 @@ impl NetworkPlan {
             Cause::Driver(it) => format!("driver `{}`", self.drivers[it as usize].name),
             Cause::Scheduled(it) => {
                 format!("driver `{}`, after a delay", self.drivers[it as usize].name)
+            }
+            Cause::Chip(it, line) => {
+                format!("line {} of the chip in `{}`", line + 1, self.devices[it as usize].name)
             }
             Cause::Model(it) => {
                 let device = &self.devices[it as usize];

@@ -10,7 +10,7 @@
 mod replay;
 mod simulation;
 
-use orrery_cluster::RunError;
+pub use orrery_cluster::RunError;
 use orrery_galaxy::{Actor, Galaxy};
 use orrery_kernel::{Logged, Quarantine, SharedState, Snapshot, Summary, Tick};
 use orrery_model::{Event, GalaxyProtocol, Input};

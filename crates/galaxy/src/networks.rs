@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use orrery_devices::NetworkPlan;
+use orrery_devices::{MAX_CHIPS, NetworkEntry, NetworkPlan};
 use orrery_model::{Atlas, ConfigError, ZoneId, within};
 use orrery_ships::Designs;
 use orrery_zone::{Networks, Registry};
@@ -20,6 +20,12 @@ pub(crate) fn compile(
     let rate = settings.device_rate;
     let goods = Arc::from_iter(designs.goods.keys().cloned());
     within("networks", settings.networks.len(), 0..=MAX_NETWORKS)?;
+    let chips: usize = settings.networks.values().map(NetworkEntry::count_chips).sum();
+    if chips > MAX_CHIPS {
+        let problem =
+            format!("the networks have {chips} chips, which is more than the limit of {MAX_CHIPS}");
+        return Err(ConfigError::new("networks", problem, "remove some"));
+    }
     let mut plans = BTreeMap::new();
     let mut homes = BTreeMap::new();
     for (name, entry) in &settings.networks {

@@ -265,14 +265,17 @@ impl<'a> Inspector<'a> {
                     galaxy.rules().networks.holding(name).expect("it was located");
                 let (prefab, model, connections) = plan.describe(name).expect("it holds it");
                 let system = &galaxy.settings().networks[network].system;
-                let halted = self.probe.network_of(worker, name).fault();
+
+                let network_state = self.probe.network_of(worker, name);
+                let chip = network_state.chip_positions().find(|chip| chip.device == name);
                 let about = json!({
+                    "chip": chip.map(|chip| chip.status),
                     "model": model,
                     "prefab": prefab,
                     "network": network,
                     "system": system,
                     "connections": connections,
-                    "halted": halted,
+                    "halted": network_state.fault(),
                 });
                 ("device", about)
             }

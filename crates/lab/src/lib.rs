@@ -6,6 +6,7 @@
 //!
 //! The test `a_sweep_runs_the_same_galaxies_as_run` guards this.
 
+pub mod debugger;
 mod faction_stats;
 mod history;
 pub mod inspection;

@@ -143,6 +143,12 @@ fn run_checks(
                         logged.tick
                     ));
                 }
+                Event::ChipFailed { device, line, why, .. } if !is_expected => {
+                    return Err(format!(
+                        "the chip in `{device}` failed in line {line} at tick {}: {why}",
+                        logged.tick
+                    ));
+                }
                 Event::ServiceFailed { service, handler, cause } if !is_expected => {
                     return Err(format!(
                         "service `{service}` failed in `{handler}` at tick {}: {cause}",

@@ -26,7 +26,7 @@ pub use job::{
 pub use mail::{ChartRequest, Input, Mail, SpawnSpec, Timer};
 pub use order::{Bid, Order, OrderId, OrderKind, OrderReply, PlayerWarp, Rejection};
 pub use piracy::PiracyNews;
-pub use player_mail::{Carried, FieldWrite, PlayerMail, Presence, ShipHolder};
+pub use player_mail::{Carried, FieldWrite, NewProgram, PlayerMail, Presence, ShipHolder};
 pub use property::{
     CargoSource, Collection, CollectionPurpose, Deal, Delivery, Handover, HangarGrant, OfferTerms,
 };

@@ -42,7 +42,7 @@ static DEFAULTS: [EmbeddedFile; 5] = [
 ];
 
 /// The built-in scenarios, each with the name by which the command line knows it.
-const SCENARIOS: [(&str, EmbeddedFile); 10] = [
+const SCENARIOS: [(&str, EmbeddedFile); 11] = [
     ("haven", embed!("scenarios/haven.toml")),
     ("frontier", embed!("scenarios/frontier.toml")),
     ("marches", embed!("scenarios/marches.toml")),
@@ -50,6 +50,7 @@ const SCENARIOS: [(&str, EmbeddedFile); 10] = [
     ("battle", embed!("scenarios/battle.toml")),
     ("duel", embed!("scenarios/duel.toml")),
     ("depot", embed!("scenarios/depot.toml")),
+    ("foreman", embed!("scenarios/foreman.toml")),
     ("pursuit", embed!("scenarios/pursuit.toml")),
     ("skirmish", embed!("scenarios/skirmish.toml")),
     ("fleets", embed!("scenarios/fleets.toml")),

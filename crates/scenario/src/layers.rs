@@ -276,4 +276,10 @@ fn rebase_paths(table: &mut Table, folder: &Path) {
     for (_, service) in table_at(table, "services").into_iter().flatten() {
         rebase(service, "script");
     }
+    for (_, network) in table_at(table, "networks").into_iter().flatten() {
+        for device in network.get_mut("devices").and_then(Value::as_array_mut).into_iter().flatten()
+        {
+            rebase(device, "program");
+        }
+    }
 }

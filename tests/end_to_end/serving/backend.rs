@@ -152,6 +152,22 @@ async fn events_resume_from_a_cursor_and_a_pruned_one_is_an_error() {
 }
 
 #[tokio::test(flavor = "multi_thread", worker_threads = 1)]
+async fn a_backend_replaces_a_chips_program_and_a_pilot_may_not() {
+    let sandbox = town();
+    let network = "[networks.dock]\nsystem = 'C'\ndevices = [{ name = 'chip', prefab = 'StructureCircuitHousing' }, { name = 'bell', prefab = 'Bell' }]";
+    sandbox.write("town.toml", format!("{TOWN}\n{network}"));
+    let served = Served::start(&sandbox, "town.toml");
+    let backend = served.backend().await;
+    backend.enrol("ada", "Azure", "hauler", "A").await;
+    let mut events = backend.watch(json!({"type": "events", "cursor": "0"}));
+    let set = |device| json!({"type": "set_program", "device": device, "source": "yield\nhcf"});
+    assert_eq!(served.connect(Role::Pilot, "ada").await.reason(set("chip")).await, "forbidden");
+    assert_eq!(backend.reason(set("bell")).await, "no_such_device");
+    assert_eq!(backend.reason(set("chip")).await, json!(null));
+    assert_eq!(events.event("chip_failed").await["line"], 2);
+}
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 1)]
 async fn a_backend_writes_a_devices_field_and_a_pilot_may_not() {
     let sandbox = town();
     let network = "[networks.dock]\nsystem = 'C'\ndevices = [{ name = 'bell', prefab = 'Bell', fields = { Ring = 0 } }]

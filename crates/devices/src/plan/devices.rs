@@ -6,6 +6,7 @@ use orrery_model::{ConfigError, Name, within};
 
 use super::{CellPlan, DeviceLayout, DevicePlan, DeviceRole, Hearers, NOWHERE, NetworkPlan, Stack};
 use crate::DeviceModels;
+use crate::chips::STACK_SIZE;
 use crate::entries::{DeviceEntry, SlotEntry};
 use crate::models::{Logic, Model};
 
@@ -13,7 +14,7 @@ use crate::models::{Logic, Model};
 /// separately.
 const MAX_PARTS: usize = 1024;
 const MAX_SLOTS: usize = 1_000_000;
-pub(super) const MAX_UNITS: u32 = 1_000_000;
+pub(crate) const MAX_UNITS: u32 = 1_000_000;
 /// No device may have one of these names, because they begin the paths of other things.
 const RESERVED: [&str; 8] =
     ["docked", "events", "fleet", "hold", "measures", "ship", "stock", "system"];
@@ -47,7 +48,7 @@ impl NetworkPlan {
             ));
         }
         let role = match model.logic {
-            Logic::Passive | Logic::Outlet => DeviceRole::Inert,
+            Logic::Passive | Logic::Outlet | Logic::Housing => DeviceRole::Inert,
             Logic::Vendor => DeviceRole::Vendor,
             Logic::Valve => DeviceRole::Valve,
             Logic::Custom(_) => DeviceRole::Custom,
@@ -69,6 +70,8 @@ impl NetworkPlan {
         let first_cell = self.cells.len() as u32;
         let first_slot = self.slots.len() as u32;
         self.add_cells(key, entry, &model)?;
+        let first_memory = self.cells.len() as u32;
+        self.add_memory(key, entry, &model)?;
         for (index, slot) in entry.slots.iter().enumerate() {
             self.add_slots(&format!("{key}.slots.{index}"), slot)?;
         }
@@ -94,6 +97,7 @@ impl NetworkPlan {
         }
         self.devices.push(DevicePlan {
             layout: DeviceLayout { cells, slots, chute: NOWHERE, role },
+            first_memory,
             name: name.clone(),
             prefab: entry.prefab.clone(),
             model: Box::new(model),
@@ -109,7 +113,7 @@ impl NetworkPlan {
         model: &Model,
     ) -> Result<(), ConfigError> {
         within(format!("{key}.fields"), entry.fields.len(), 0..=MAX_PARTS)?;
-        within(format!("{key}.memory"), entry.memory.len(), 0..=MAX_PARTS)?;
+
         let mut add =
             |name: Name, first: f64| self.cells.push(CellPlan { name, first, drivers: Vec::new() });
         for &(field, usual) in model.fields {
@@ -138,9 +142,27 @@ impl NetworkPlan {
             let fix = "set it from the timeline";
             return Err(ConfigError::new(format!("{key}.fields.Activate"), problem, fix));
         }
+        Ok(())
+    }
+
+    fn add_memory(
+        &mut self,
+        key: &str,
+        entry: &DeviceEntry,
+        model: &Model,
+    ) -> Result<(), ConfigError> {
+        within(format!("{key}.memory"), entry.memory.len(), 0..=MAX_PARTS)?;
         for (address, &first) in entry.memory.iter().enumerate() {
             within(format!("{key}.memory.{address}"), first, -1e15..=1e15)?;
-            add(format!("memory.{address}").into(), first);
+        }
+        let least = if matches!(model.logic, Logic::Housing) { STACK_SIZE } else { 0 };
+        for address in 0..entry.memory.len().max(least) {
+            let first = entry.memory.get(address).copied().unwrap_or_default();
+            self.cells.push(CellPlan {
+                name: format!("memory.{address}").into(),
+                first,
+                drivers: Vec::new(),
+            });
         }
         Ok(())
     }

@@ -6,7 +6,7 @@ use orrery_devices::{
     Cause, Device, DeviceModel, DeviceModels, Dormant, Network, NetworkPlan, Outside, Reading,
     Selector,
 };
-use orrery_kernel::{Digest, codec};
+use orrery_kernel::{Digest, Id, Rng, Tick, codec};
 use orrery_model::{ConfigError, Name};
 
 /// A model that emits a signal for each write that it hears, and fails on request.
@@ -95,6 +95,14 @@ impl Outside for Station {
     fn emit(&mut self, by: &Name, signal: &Name) {
         self.signals.push(format!("{by}:{signal}"));
     }
+
+    fn dice(&self, housing: &Name, tick: u64) -> Rng {
+        Rng::new(1, Id::root(0), housing, Tick(tick))
+    }
+
+    fn report_chip_fault(&mut self, housing: &Name, line: u32, why: &str) {
+        self.signals.push(format!("{housing}:{line}: {why}"));
+    }
 }
 
 pub fn compile(text: &str) -> Result<NetworkPlan, ConfigError> {
@@ -102,6 +110,18 @@ pub fn compile(text: &str) -> Result<NetworkPlan, ConfigError> {
     models.add::<Crier>().unwrap();
     let entry = toml::from_str(&format!("system = 'Sol'\n{text}")).unwrap();
     NetworkPlan::compile("net", &entry, &models, &["ice".into(), "ore".into()].into(), 2)
+}
+
+pub fn chip_network(source: &str) -> String {
+    format!(
+        "devices = [
+            {{ name = 'chip', prefab = 'StructureCircuitHousing', pins = ['hot', 'bin', 'crier'], source = {source:?} }},
+            {{ name = 'hot', label = 'Sensor #1', prefab = 'StructureGasSensor', fields = {{ Temperature = 300, On = 0 }} }},
+            {{ name = 'cold', prefab = 'StructureGasSensor', fields = {{ Temperature = 100, On = 0 }} }},
+            {{ name = 'bin', prefab = 'Bin', slots = [{{ good = 'ore', units = 7, count = 2 }}, {{}}], memory = [4, 5], fields = {{ Slot1Open = 0 }} }},
+            {{ name = 'crier', prefab = 'Crier' }},
+        ]"
+    )
 }
 
 pub struct Rig {
@@ -115,6 +135,11 @@ impl Rig {
     pub fn new(text: &str) -> Rig {
         let plan = Arc::new(compile(text).unwrap());
         Rig { network: Network::new(plan.clone()), plan, station: Station::default(), tick: 0 }
+    }
+
+    /// A chip with this program, which has devices on d0 to d2, and none on d3.
+    pub fn with_chip(source: &str) -> Rig {
+        Rig::new(&chip_network(source))
     }
 
     pub fn write(&mut self, write: &str) -> &mut Rig {

@@ -1,9 +1,10 @@
 //! Translates the commands that only a backend or a service may give.
 
+use orrery_devices::{Program, SyntaxError};
 use orrery_model::{
     AddedFaction, AdminCommand, Deployment, DeploymentPlace, FactionId, FirstOrder, HangarGrant,
-    Name, Owner, PlayerAdminOp, Rejection, ShipChange, Standing, StationId, Vec2, WorldChange,
-    ZoneId, ZoneQuestion,
+    Name, NewProgram, Owner, PlayerAdminOp, Rejection, ShipChange, Standing, StationId, Vec2,
+    WorldChange, ZoneId, ZoneQuestion,
 };
 use orrery_protocol::wire::{self, CommandOfOperator, PlainFirstOrder, PlainStanding};
 use orrery_ships::USUAL_QUALITY;
@@ -305,6 +306,22 @@ impl Translator<'_> {
                     true => WorldChange::SetRelations(between, Standing::Hated),
                     false => WorldChange::MakePeace(between),
                 })
+            }
+            SetProgram { device, source } => {
+                let (_, plan) =
+                    self.galaxy.rules().networks.holding(device).ok_or(Rejection::NoSuchDevice)?;
+                plan.find_chip(device).map_err(|_| Rejection::NoSuchDevice)?;
+                if let Err(SyntaxError { line, problem, fix }) = Program::compile(source) {
+                    return malformed(format!("in line {line} of `source`: {problem}; {fix}"));
+                }
+                let zone = self
+                    .galaxy
+                    .zone_of_device(device, &self.chart.atlas)
+                    .ok_or(Rejection::NoSuchDevice)?;
+                AdminCommand::Program(
+                    zone,
+                    Box::new(NewProgram { device: device.as_str().into(), source: source.clone() }),
+                )
             }
             SetField { value, .. } if !value.is_finite() => {
                 return malformed("`value` must be finite");

@@ -93,6 +93,9 @@ impl Registrar {
             AdminCommand::Write(zone, write) => {
                 PlayerMail::Write(Some(command_id), write).send(zone.actor(), turn)
             }
+            AdminCommand::Program(zone, program) => {
+                PlayerMail::Program(command_id, program).send(zone.actor(), turn)
+            }
             AdminCommand::Gates(zone, keeper) => {
                 let keeper = keeper.map(|name| self.find(&name)).transpose()?;
                 ChartRequest::GrantGates { command_id, zone, keeper }.issue(turn);

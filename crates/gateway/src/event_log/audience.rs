@@ -131,6 +131,7 @@ fn audience(event: &Event) -> Audience {
         | FightFlown { .. }
         | Signal { .. }
         | DevicesHalted { .. }
+        | ChipFailed { .. }
         | CueEnded { .. }
         | BackendCommand { .. }
         | ItemMade { .. }

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Bid, CargoList, Deal, Deployment, FactionId, FieldWrite, Handover, HangarGrant, Json, Name,
-    PilotCommand, Refusal, Rejection, Routing, ServiceAddress, ServiceCall, Standing, StationId,
-    Steering, Vec2, WorldChange, ZoneId, ZoneQuestion,
+    NewProgram, PilotCommand, Refusal, Rejection, Routing, ServiceAddress, ServiceCall, Standing,
+    StationId, Steering, Vec2, WorldChange, ZoneId, ZoneQuestion,
 };
 
 /// Identifies one command, whichever actors it is passed on to.
@@ -214,6 +214,7 @@ pub enum AdminCommand {
     /// Sets or removes an entity's metadata, which is the backend's own text about it.
     Annotate(Name, Option<String>),
     Write(ZoneId, FieldWrite),
+    Program(ZoneId, Box<NewProgram>),
     /// Creates a player that is deleted once it has been away for a while.
     EnrolGuest(Name, FactionId),
     /// A command as the client sent it. The registrar looks up its names, because a gateway's map

@@ -74,6 +74,8 @@ pub enum PlayerMail {
 
     /// Has a zone write a device's field. A write from the timeline has no command id.
     Write(Option<CommandId>, FieldWrite),
+    /// Has a zone replace a chip's program.
+    Program(CommandId, Box<NewProgram>),
 
     /// The registrar tells the holder of an entity's metadata to set it, or without a value to
     /// remove it.
@@ -151,6 +153,13 @@ pub struct FieldWrite {
     pub value: f64,
 }
 
+/// The text of an IC10 program, and the housing whose chip is to run it.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct NewProgram {
+    pub device: Name,
+    pub source: String,
+}
+
 /// Whether a player is there to fly its ships.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub enum Presence {
@@ -203,6 +212,7 @@ impl PlayerMail {
             | PlayerMail::GiveShip { .. }
             | PlayerMail::Enlist
             | PlayerMail::Write(..)
+            | PlayerMail::Program(..)
             | PlayerMail::SetMetadata { .. }
             | PlayerMail::Delete
             | PlayerMail::SpoolingUp { .. }

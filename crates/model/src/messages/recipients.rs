@@ -10,10 +10,10 @@ use orrery_kernel::{Id, TraceContext};
 use crate::{
     AdminEnvelope, Arrival, Assets, ChartRequest, Collection, CommandError, CommandId,
     CommandResult, Deal, Delivery, Deployment, FactionId, FieldWrite, FirstOrder, Halt,
-    HangarGrant, Input, Job, JobReport, Json, Mail, Name, OfferTerms, Order, OrderReply, Origins,
-    OwnStandings, PackedShip, Parcel, PilotCommand, PlayerAdminOp, PlayerCommand, PlayerMail,
-    Presence, Received, Rejection, ServiceMail, ShipChange, ShipHolder, StationId, StationReport,
-    Steering, Timer, Trade, Turn, Vec2, ZoneId, ZoneQuestion,
+    HangarGrant, Input, Job, JobReport, Json, Mail, Name, NewProgram, OfferTerms, Order,
+    OrderReply, Origins, OwnStandings, PackedShip, Parcel, PilotCommand, PlayerAdminOp,
+    PlayerCommand, PlayerMail, Presence, Received, Rejection, ServiceMail, ShipChange, ShipHolder,
+    StationId, StationReport, Steering, Timer, Trade, Turn, Vec2, ZoneId, ZoneQuestion,
 };
 
 /// One item of an inbox, narrowed to the inputs, timers, mail and player mail that an actor takes.
@@ -215,6 +215,7 @@ recipients! {
         Spawn { command_id: CommandId, design: Name, faction: FactionId, owner: Option<Id> },
         Change { command_id: Option<CommandId>, ship: Id, change: ShipChange },
         Write(command_id: Option<CommandId>, write: FieldWrite),
+        Program(command_id: CommandId, program: Box<NewProgram>),
         Act(command_id: CommandId, command: PilotCommand),
         Standings(standings: OwnStandings),
         Collect(collection: Box<Collection>),

@@ -184,6 +184,8 @@ events! {
     /// A driver or a device has emitted a signal.
     Signal { zone: Name, source: Name, name: Name },
     DevicesHalted { zone: Name, network: Name, why: Name },
+    /// A chip has stopped in this line of its program, which is counted from 1.
+    ChipFailed { zone: Name, device: Name, line: u32, why: Name },
     /// An order that the timeline gave to the fleet of this name has ended, for one ship or for all.
     CueEnded { name: Name, order: Name, failure: Option<Rejection> },
 

@@ -52,6 +52,9 @@ pub(crate) struct InspectArgs {
     /// How many of its latest journal entries or events to show
     #[arg(long, value_name = "N", default_value_t = 10, value_parser = count(1_000_000))]
     pub history: usize,
+    /// Step the network of a device forward and back, by commands from standard input
+    #[arg(long, short, requires = "thing", conflicts_with_all = ["json", "history"])]
+    pub interactive: bool,
     /// Print the result as JSON
     #[arg(long)]
     pub json: bool,

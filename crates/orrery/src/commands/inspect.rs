@@ -7,6 +7,7 @@ use std::path::Path;
 use orrery_engine::GalaxyReplay;
 use orrery_galaxy::{Galaxy, Registry};
 use orrery_kernel::Tick;
+use orrery_lab::debugger::{DebugError, Debugger};
 use orrery_lab::inspection::{Field, HistoryEntry, Inspection, Inspector};
 use orrery_scenario::BadInput;
 use orrery_worlds::{CheckpointChoice, StoredWorld};
@@ -35,6 +36,11 @@ pub(crate) fn inspect(options: &InspectArgs, registry: Registry) -> Result<(), C
     };
     let asked = options.thing.as_deref().unwrap_or_default().trim();
     let refuse = |error: orrery_model::ConfigError| BadInput::new(asked, error.problem, error.fix);
+    if options.interactive {
+        let mut debugger = Debugger::new(&galaxy, replay, end, asked).map_err(refuse)?;
+        debugger.skip_to(time_asked(options, &galaxy).unwrap_or(Tick(0)))?;
+        return converse(&mut debugger);
+    }
     let mut inspector =
         Inspector::new(&galaxy, replay.worker(), asked, options.history).map_err(refuse)?;
     let bar = output::progress_bar(end, galaxy.settings().tick_rate());
@@ -50,6 +56,25 @@ pub(crate) fn inspect(options: &InspectArgs, registry: Registry) -> Result<(), C
     output::result(if options.json { json!(inspection).to_string() } else { describe(&inspection) })
 }
 
+/// Obeys the lines of standard input until one ends the session, or there are no more.
+fn converse(debugger: &mut Debugger) -> Result<(), CliError> {
+    output::result(format!("Type `help` for the commands.\n{}", debugger.position()))?;
+    for line in std::io::stdin().lines() {
+        let line = line.map_err(|error| {
+            BadInput::new("standard input", error.to_string(), "give lines of UTF-8 text")
+        })?;
+        match debugger.obey(&line) {
+            Ok(Some(answer)) => output::result(answer)?,
+            Ok(None) => break,
+            Err(DebugError::Command(error)) => {
+                output::result(format!("{}: {}", error.problem, error.fix))?
+            }
+            Err(DebugError::Run(error)) => return Err(error.into()),
+        }
+    }
+    Ok(())
+}
+
 /// Returns whether `path` is an SQLite file or a database's URL, and so is not a scenario.
 fn is_store(path: &Path) -> bool {
     let mut start = [0; 15];
@@ -60,9 +85,14 @@ fn is_store(path: &Path) -> bool {
 }
 
 /// Returns the first tick that is not to be run, if the options give a time.
-fn end_asked(options: &InspectArgs, galaxy: &Galaxy) -> Option<Tick> {
+fn time_asked(options: &InspectArgs, galaxy: &Galaxy) -> Option<Tick> {
     let at = options.at.map(|it| galaxy.settings().tick_rate().ticks(it.as_secs_f64()));
     options.tick.or(at).map(|tick| Tick(tick + 1))
+}
+
+/// An interactive session only starts at the time that is asked for, and can go on from there.
+fn end_asked(options: &InspectArgs, galaxy: &Galaxy) -> Option<Tick> {
+    time_asked(options, galaxy).filter(|_| !options.interactive)
 }
 
 fn from_scenario(options: &InspectArgs, registry: Registry) -> Result<PreparedWorld, CliError> {
@@ -146,8 +176,11 @@ fn about_rows(inspection: &Inspection) -> Vec<Vec<String>> {
 fn field_rows(inspection: &Inspection) -> Vec<Vec<String>> {
     let mut rows = Vec::new();
     for field in &inspection.fields {
-        // A hold or a station has none of most goods, so such a good is shown only if asked for.
-        if is_absent_good(field) && inspection.fields.len() > 1 {
+        // A hold or a station has none of most goods, and most of a chip's stack is never written.
+        // Such a field is shown only if asked for.
+        let is_chip = inspection.about.get("chip").is_some_and(|it| !it.is_null());
+        let is_unused = is_chip && field.value == 0 && field.name.starts_with("memory.");
+        if (is_absent_good(field) || is_unused) && inspection.fields.len() > 1 {
             continue;
         }
         let mut row = vec![format!("  {}", field.name), format_value(&field.value)];

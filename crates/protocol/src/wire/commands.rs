@@ -339,6 +339,11 @@ commands! {
                 field: String,
                 value: f64,
             },
+            /// Replaces the IC10 program of the chip in a station's housing.
+            SetProgram {
+                device: String,
+                source: String,
+            },
             /// Puts a new item of this kind into a ship's hold. The result's `id` is the item's.
             GrantItem {
                 zone: String,

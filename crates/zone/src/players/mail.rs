@@ -90,6 +90,11 @@ impl Zone {
                     context.settle(command_id, command_result);
                 }
             }
+            PlayerMailToZone::Program(command_id, program) => {
+                let loaded =
+                    self.load_program(&program, context.rules).map(|()| CommandOutput::Done);
+                context.settle(command_id, loaded.ok_or(Rejection::NoSuchDevice.into()));
+            }
             PlayerMailToZone::Write(command_id, write) => {
                 let cause = command_id.map_or(Cause::Timeline, |_| Cause::Client);
                 let is_found = self.write_field(&write, cause, context.rules);

@@ -3,9 +3,11 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use orrery_devices::{Cause, Dormant, Network, NetworkPlan, Outside};
-use orrery_kernel::{Tick, TickRate};
-use orrery_model::{Event, FieldWrite, Goods, Lot, Name, Origin, Timer, TransferCause, Turn};
+use orrery_devices::{Cause, Dormant, Network, NetworkPlan, Outside, Program};
+use orrery_kernel::{Rng, Tick, TickRate};
+use orrery_model::{
+    Event, FieldWrite, Goods, Lot, Name, NewProgram, Origin, Timer, TransferCause, Turn,
+};
 use serde::{Deserialize, Serialize};
 
 use crate::context::ZoneContext;
@@ -71,11 +73,11 @@ impl Zone {
         Some(installation.network.wake(|| rules.networks.plans[name].clone()))
     }
 
-    /// One line for each network that has halted.
+    /// One line for each network that has halted, and for each chip that has failed.
     pub fn device_faults(&self) -> impl Iterator<Item = String> {
-        let all = self.installations.iter();
-        all.filter_map(|it| {
-            Some(format!("network `{}` has halted: {}", it.name, it.network.fault()?))
+        self.installations.iter().flat_map(|Installation { name, network, .. }| {
+            let halt = network.fault().map(|why| format!("network `{name}` has halted: {why}"));
+            halt.into_iter().chain(network.chip_faults())
         })
     }
 
@@ -98,6 +100,13 @@ impl Zone {
         let Ok(cell) = plan.find_cell("", &write.path) else { return false };
         network.stimulate(cell, write.value, cause);
         true
+    }
+
+    /// Replaces a chip's program. Returns `None` if there is no such chip here.
+    pub(crate) fn load_program(&mut self, new: &NewProgram, rules: &ZoneRules) -> Option<()> {
+        let (name, _) = rules.networks.holding(&new.device)?;
+        let program = Program::compile(&new.source).ok()?;
+        self.network(name, rules)?.load_program(&new.device, program).ok()
     }
 
     /// Runs the device ticks that are due. Call this after the whole inbox, so that a write is in
@@ -225,5 +234,18 @@ impl Outside for DeviceIo<'_, '_> {
 
     fn emit(&mut self, by: &Name, signal: &Name) {
         self.context.emit(|zone| Event::Signal { zone, source: by.clone(), name: signal.clone() });
+    }
+
+    fn dice(&self, housing: &Name, tick: u64) -> Rng {
+        Rng::new(self.context.seed, self.zone.id.actor(), &format!("chip {housing}"), Tick(tick))
+    }
+
+    fn report_chip_fault(&mut self, housing: &Name, line: u32, why: &str) {
+        self.context.emit(|zone| Event::ChipFailed {
+            zone,
+            device: housing.clone(),
+            line,
+            why: why.into(),
+        });
     }
 }

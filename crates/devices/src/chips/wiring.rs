@@ -1,0 +1,107 @@
+//! Compiles each housing's program, and finds the devices that it can reach.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use orrery_model::{ConfigError, within};
+
+use super::access::BUILT_IN_FIELDS;
+use crate::entries::DeviceEntry;
+use crate::ic10::{
+    DeviceOperand, FieldOperand, Instruction, PINS, RareInstruction, Variable, hash,
+};
+use crate::models::{HOUSING, Logic};
+use crate::{NetworkPlan, Program};
+
+/// All about a chip that never changes.
+pub(crate) struct ChipPlan {
+    pub device: u32,
+    pub first_cell: u32,
+    pub pins: [Option<u32>; PINS],
+    /// The scenario's program.
+    pub program: Arc<Program>,
+}
+
+/// The hashes by which programs find devices and goods. It is empty in a network without chips.
+#[derive(Default)]
+pub(crate) struct Directory {
+    pub by_prefab: BTreeMap<i32, Vec<u32>>,
+    /// The hash of each device's label.
+    pub labels: Vec<i32>,
+}
+
+impl NetworkPlan {
+    pub(crate) fn add_chips(
+        &mut self,
+        key: &str,
+        entries: &[DeviceEntry],
+    ) -> Result<(), ConfigError> {
+        for (device, entry) in (0..).zip(entries) {
+            let key = format!("{key}.devices.{device}");
+            if matches!(self.devices[device as usize].model.logic, Logic::Housing) {
+                self.add_chip(&key, device, entry)?;
+            } else if entry.program.is_some() || entry.source.is_some() || !entry.pins.is_empty() {
+                let problem =
+                    format!("device `{}` has a program or pins, but it holds no chip", entry.name);
+                return Err(ConfigError::new(
+                    format!("{key}.prefab"),
+                    problem,
+                    format!("make its prefab `{HOUSING}`"),
+                ));
+            }
+        }
+        for (device, entry) in (0..).zip(entries).filter(|_| !self.chips.is_empty()) {
+            self.directory.by_prefab.entry(hash(&entry.prefab)).or_default().push(device);
+            self.directory.labels.push(hash(entry.label.as_deref().unwrap_or(&entry.name)));
+        }
+        Ok(())
+    }
+
+    /// The key of an error in the program ends in `source.LINE`.
+    fn add_chip(&mut self, key: &str, device: u32, entry: &DeviceEntry) -> Result<(), ConfigError> {
+        within(format!("{key}.pins"), entry.pins.len(), 0..=PINS)?;
+        let mut pins = [None; PINS];
+        for (index, name) in entry.pins.iter().enumerate().filter(|(_, name)| !name.is_empty()) {
+            pins[index] = Some(self.find_device(&format!("{key}.pins.{index}"), name)?);
+        }
+        let program =
+            Program::compile(entry.source.as_deref().unwrap_or_default()).map_err(|error| {
+                ConfigError::new(format!("{key}.source.{}", error.line), error.problem, error.fix)
+            })?;
+        let first_cell = self.devices[device as usize].layout.cells.start;
+        let chip = ChipPlan { device, first_cell, pins, program: Arc::new(program) };
+        self.lints.extend(self.first_missing_field(&chip));
+        self.chips.push(chip);
+        Ok(())
+    }
+
+    /// Warns of a line that would fail, since the device on its pin lacks the field.
+    fn first_missing_field(&self, chip: &ChipPlan) -> Option<String> {
+        (1..).zip(&chip.program.instructions).find_map(|(line, instruction): (u32, _)| {
+            let Instruction::Rare(rare) = instruction else { return None };
+            let (RareInstruction::Load(_, device, variable) | RareInstruction::Store(device, variable, _)) = &**rare else {
+                return None;
+            };
+            let Variable { slot: None, field: FieldOperand::Named(field) } = variable else { return None };
+            let device = match *device {
+                DeviceOperand::Pin(pin) => chip.pins[usize::from(pin)]?,
+                DeviceOperand::Housing => chip.device,
+                _ => return None,
+            };
+            let is_missing = self.cell_of(device, field).is_none() && !BUILT_IN_FIELDS.contains(&&**field);
+            let [housing, device] = [chip.device, device].map(|it| &self.devices[it as usize].name);
+            is_missing.then(|| format!("line {line} of the chip in `{housing}` uses `{field}`, a field that device `{device}` lacks"))
+        })
+    }
+
+    pub(crate) fn chip_in(&self, device: u32) -> Option<usize> {
+        self.chips.binary_search_by_key(&device, |chip| chip.device).ok()
+    }
+
+    /// Returns a chip's index among the network's chips, by the name of its housing.
+    pub fn find_chip(&self, device: &str) -> Result<usize, ConfigError> {
+        let housings = self.chips.iter().map(|chip| &*self.devices[chip.device as usize].name);
+        let found = self.find_device("", device).ok().and_then(|device| self.chip_in(device));
+        found.ok_or_else(|| ConfigError::unknown("", "chip", device, housings))
+    }
+}
