@@ -206,7 +206,7 @@ pub(crate) struct MatchupFitArgs {
     #[command(flatten)]
     pub field: FieldArgs,
     /// How many fights to fit on
-    #[arg(long, value_name = "N", default_value_t = 12_000, value_parser = count(200_000))]
+    #[arg(long, value_name = "N", default_value_t = 16_000, value_parser = count(200_000))]
     pub fights: usize,
     /// How many other compositions to try the model on
     #[arg(long, value_name = "N", default_value_t = 50, value_parser = count(2000))]
