@@ -263,7 +263,7 @@ fn a_wreck_leaves_its_purse_to_the_victor_live_or_off_screen() {
             factions = [{ name = 'Traders' }, { name = 'Pirates' }]\nwars = [{ between = ['Traders', 'Pirates'] }]
             journeys.interception_chance = 1.0\nfights.strength_ratio.loser_losses = 1.0
             fleets = [
-              { faction = 'Traders', ships = ['hauler', 'hauler'], from = 'Port', to = 'Market', purse = 5000 },
+              { faction = 'Traders', ships = ['hauler'], from = 'Port', to = 'Market', purse = 5000 },
               { faction = 'Pirates', ships = ['fighter', 'fighter', 'fighter'], from = 'Ambush' },
             ]",
         );

@@ -135,8 +135,10 @@ fn the_manuals_example_pits_its_design_against_another() {
         .write("mine.toml", manual.split("```toml").nth(1).unwrap().split("```").next().unwrap());
     assert_eq!(sandbox.json("fit brawler --scenario mine.toml")["weapons"][0]["range_m"], 500.0);
     sandbox.json("run mine.toml --set battle.against=['hauler'] --events e.jsonl");
-    let events = sandbox.read("e.jsonl");
-    assert!(events.contains("Crimson") && !events.contains(r#""faction":"Azure""#), "{events}");
+    let events: Vec<serde_json::Value> = sandbox.json_lines("e.jsonl");
+    let losers =
+        Vec::from_iter(crate::support::of_kind(&events, "destroyed").map(|it| &it["faction"]));
+    assert_eq!(losers, ["Crimson"]);
 }
 
 #[test]

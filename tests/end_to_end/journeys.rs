@@ -263,8 +263,14 @@ fn a_transit_event_waits_for_a_choice_and_then_takes_its_default() {
 fn a_picket_intercepts_an_enemy_and_hands_its_ships_to_the_zone() {
     let fleets = "fleets=[{faction='Azure',ships=['hauler'],from='A',to='E',purse=9},{faction='Crimson',ships=['gunship'],from='C'}]";
     let told = |war: &str, chance: &str| {
-        let mut stage =
-            trip(&[fleets, war, chance, "claims=[]", "fights.strength_ratio.loser_losses=1"]);
+        let mut stage = trip(&[
+            fleets,
+            war,
+            chance,
+            "claims=[]",
+            "fights.settle=strength_ratio",
+            "fights.strength_ratio.loser_losses=1",
+        ]);
         let treasuries = stage.treasuries();
         let story = stage
             .story(&["intercepted", "arrived", "destroyed", "battle"], &["zone", "winner"])

@@ -62,7 +62,7 @@ fn a_duel_is_fought_to_the_death_at_any_tick_rate() {
         assert_eq!(result["tick"], 180 * rate);
         let death = of_kind(&events, "destroyed").next().unwrap();
         assert_ne!(death["by"], death["ship"]);
-        assert_eq!(result["counts"]["ships"], 2 - events.len());
+        assert_eq!(result["counts"]["ships"], 2 - of_kind(&events, "destroyed").count());
     }
 }
 

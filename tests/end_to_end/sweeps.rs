@@ -47,7 +47,7 @@ fn the_tutorials_toll_shows_in_its_sweep() {
     let sandbox = Sandbox::new();
     sandbox.run("new galaxy");
     let ended = sandbox
-        .run("sweep galaxy/scenario.toml --for 6h --seeds 1..6 --vary factions.0.toll=20,180");
+        .run("sweep galaxy/scenario.toml --for 6h --seeds 1..10 --vary factions.0.toll=20,180");
     let line =
         |figure: &str| ended.stdout.lines().find(|line| line.trim().starts_with(figure)).unwrap();
     assert!(

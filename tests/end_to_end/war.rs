@@ -47,7 +47,7 @@ fn a_siege_takes_a_system_unless_it_is_too_weak_or_is_broken() {
     let dug_in = fleet("Azure", "fighter", 9, "from='B'");
     assert_eq!(
         siege_of(&mut war(&[dug_in.clone(), relief("gunship", 20)], &[sure])),
-        "siege_begun 0, siege_lifted 5"
+        "siege_begun 0, siege_lifted 6"
     );
     assert_eq!(
         siege_of(&mut war(&[dug_in.clone(), relief("fighter", 1)], &[sure])),
@@ -91,18 +91,12 @@ fn a_live_station_changes_sides_with_its_system() {
     stage.audited();
 }
 
-/// Who is left, and whether the zone stepped.
+/// Who wins, and whether the zone stepped.
 fn fight(sides: [(&str, usize); 2], settle: &str, seed: u64) -> (usize, u64) {
     let fleets = [("Azure", sides[0]), ("Crimson", sides[1])]
         .map(|(it, (design, ships))| fleet(it, design, ships, "from='A'"));
-    let settings = [
-        &*format!("fights.settle={settle}"),
-        &format!("seed={seed}"),
-        "fights.strength_ratio.loser_losses=1",
-        "fights.rout=1",
-        "fights.matchup.loser_losses=[30,0,0]",
-        "fights.longest=10m",
-    ];
+    let settings =
+        [&*format!("fights.settle={settle}"), &format!("seed={seed}"), "fights.longest=10m"];
     let mut stage = war(&fleets, &settings);
     let summary = stage.run_until(11 * MINUTE).audited();
     let steps = summary.totals.activity.zone_steps;
@@ -111,9 +105,8 @@ fn fight(sides: [(&str, usize); 2], settle: &str, seed: u64) -> (usize, u64) {
         steps,
         "it is off screen again"
     );
-    let left = [0, 1].map(|it| summary.census.factions[&FactionId(it)].ships);
-    assert!(left.contains(&0), "{left:?}");
-    (usize::from(left[1] > left[0]), steps)
+    let battle = of_kind(&stage.events, "battle").next().expect("the fight is decided");
+    (usize::from(battle["winner"] == "Crimson"), steps)
 }
 
 #[test]
@@ -137,10 +130,10 @@ fn the_model_picks_the_same_winner_as_a_live_fight() {
 }
 
 #[test]
-fn a_live_fight_is_reported_only_if_its_lists_of_ships_fit_a_message() {
+fn a_live_fight_lists_its_ships_only_if_they_fit_a_message() {
     let design = "x".repeat(64);
     let copy = format!("catalog.designs.{design}.extends=fighter");
-    for (ships, expected_reports) in [(140, 1), (160, 0)] {
+    for (ships, listed) in [(140, 140), (160, 0)] {
         let fleets = [
             fleet("Azure", &design, ships, "from='A'"),
             fleet("Crimson", "fighter", 1, "from='A'"),
@@ -148,7 +141,11 @@ fn a_live_fight_is_reported_only_if_its_lists_of_ships_fit_a_message() {
         let mut stage = war(&fleets, &[&copy, "fights.settle=live"]);
         let summary = stage.run_until(3 * MINUTE).audited();
         assert_eq!(summary.census.factions[&FactionId(1)].ships, 0, "the fight is over");
-        assert_eq!(of_kind(&stage.events, "fight_flown").count(), expected_reports);
+        let flown = of_kind(&stage.events, "fight_flown").next().unwrap();
+        assert!(
+            flown["first"].as_array().unwrap().len() == listed
+                && flown["details"]["first"]["ships"] == ships
+        );
     }
 }
 

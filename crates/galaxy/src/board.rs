@@ -25,8 +25,7 @@ use crate::Galaxy;
 use crate::government::Borders;
 use crate::treasury::{Treasury, send_reward};
 
-/// The highest priority of a job. A shortage's priority is this times the share of its store that
-/// is empty.
+/// A shortage's priority is this times the share of its store that is empty.
 const URGENT: u64 = 1000;
 
 /// A faction's job board: what its stations lack, who has applied for work, and the jobs under way.

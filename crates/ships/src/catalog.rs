@@ -25,6 +25,21 @@ pub struct Catalog {
     pub(crate) designs: BTreeMap<Name, DesignEntry>,
 }
 
+impl Catalog {
+    /// Takes a fitting of a design back from an `earlier` catalog, where that has the first of the
+    /// two items and this one has the second in its place.
+    pub fn restore_fitting(&mut self, earlier: &Catalog, design: &str, items: [&str; 2]) {
+        let Some((old, new)) = earlier.designs.get(design).zip(self.designs.get_mut(design)) else {
+            return;
+        };
+        for (old, new) in old.fittings.iter().zip(&mut new.fittings) {
+            if [&*old.item, &*new.item] == items {
+                *new = old.clone();
+            }
+        }
+    }
+}
+
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct GoodEntry {

@@ -73,7 +73,9 @@ impl Content {
             map: has_grown.then(|| scenario.start.shared.chart.atlas.clone()),
             founded: earlier.map_or(Placed::of(&stored.settings), |it| it.founded),
         };
-        Content { edition, upgrade: Some(upgrade), ..self.clone() }
+        let mut content = Content { edition, upgrade: Some(upgrade), ..self.clone() };
+        crate::upgrade::keep_founding_defaults(&stored.settings, &mut content.settings);
+        content
     }
 
     /// Creates the scenario's world in an empty store, and returns `None`. If the store holds a

@@ -2,6 +2,7 @@
 
 mod changes;
 mod dry_run;
+mod founding_defaults;
 mod usage;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -10,6 +11,7 @@ use std::sync::Arc;
 pub use changes::ContentChange;
 use changes::Impact;
 pub use dry_run::DryRun;
+pub(crate) use founding_defaults::keep_founding_defaults;
 use orrery_engine::GalaxyReplay;
 use orrery_galaxy::{Actor, Galaxy, audit};
 use orrery_kernel::{Snapshot, Tick};
@@ -136,7 +138,14 @@ fn first_unreadable_state(galaxy: &Galaxy, replay: &mut GalaxyReplay) -> Option<
 }
 
 /// Runs a copy of the world for a moment, in case a change that looks harmless is not.
-fn try_out(galaxy: &Galaxy, store: &mut Store) -> Result<(), StoreError> {
+fn try_out(given: &Content, scenario: &Scenario, store: &mut Store) -> Result<(), StoreError> {
+    let galaxy = scenario.galaxy.with_settings(given.settings.clone()).map_err(|error| {
+        StoreError::refused(
+            format!("`{}` does not suit the stored world: {}", error.key, error.problem),
+            error.fix,
+        )
+    })?;
+    let galaxy = &galaxy.upgraded(given.upgrade.clone());
     let mut history = store.history()?;
     check_beat(galaxy, &mut history)?;
     let checkpoint = history.newest_checkpoint()?;
@@ -178,7 +187,7 @@ pub fn stage(
     }
     let given = given.succeeding(stored, scenario);
     Review::of(stored, &given, store)?.check()?;
-    try_out(&scenario.galaxy.upgraded(given.upgrade.clone()), store)?;
+    try_out(&given, scenario, store)?;
     store.stage(given.edition, given.pack())?;
     Ok(Some(given))
 }

@@ -112,8 +112,9 @@ fn the_veteran_rates_above_the_others_and_is_last_in_no_scenario() {
 fn the_veteran_uses_the_gear_that_its_ships_have() {
     let sandbox = Sandbox::new();
     let lines = "battle.lines=[['interceptor','lancer'],['gunship','gunship']]";
-    // The crews begin to feel the heat sooner, so that the fight need not be a long one.
-    let hot = "--set catalog.items.heavy_radiator.behaviours.0.radiator.pump_w_k=0 --set catalog.items.radiator.behaviours.0.radiator.pump_w_k=0";
+    // The ships cannot shed their heat, and outlast all that the enemy can fire.
+    let hot = "--set catalog.items.heavy_radiator.behaviours.0.radiator.pump_w_k=0 --set catalog.items.radiator.behaviours.0.radiator.pump_w_k=0 \
+        --set catalog.items.marksman_laser.behaviours.0.lock_weapon.heat_j=9e6 --set length=10m";
     let hardy = "--set catalog.hulls.anvil.armour_hp=1e5 --set catalog.hulls.dart.armour_hp=1e5";
     let result = sandbox.json(&format!("arena match --scenario skirmish --brains veteran.v1,doctrine.v1 --set {lines} {hot} {hardy} --replays plain --out out"));
     let replay = sandbox.read(result["replay"].as_str().unwrap());

@@ -13,8 +13,10 @@ fn a_design_draws_with_its_twin_and_beats_a_frail_one() {
         "my.toml",
         "extends = 'duel'
         catalog.designs.twin.extends = 'fighter'
-        catalog.hulls.paper = { extends = 'dart', durability_hp = 100, armour_hp = 1 }
-        catalog.designs.frail = { extends = 'fighter', hull = 'paper' }",
+        catalog.items.dummy = { extends = 'autocannon', behaviours = [] }
+        catalog.designs.frail = { extends = 'jet_dart', stores = { slugs = 50 }, fittings = [
+            { item = 'autocannon', at = [1, 2] }, { item = 'dummy', at = [5, 2] }, { item = 'heatsink', at = [2, 6] },
+        ] }",
     );
     let command = "arena designs --scenario my.toml --designs fighter,twin,frail --ships 2 --fights 36 --out out";
     let table = sandbox.json(command);

@@ -21,11 +21,13 @@ fn a_crippled_strategy_rates_clearly_lower() {
     sandbox.write(
         "my.toml",
         "extends = 'marches'
-        strategies.supine = { wars_per_week = 0, stations_per_week = 0, raids = 1, toll = 0 }
-        strategies.bold = { wars_per_week = 20, stations_per_week = 10 }",
+        economy.station_cost = 20_000
+        trades.survey.share = 12
+        strategies.supine = { wars_per_week = 0, stations_per_week = 0 }
+        strategies.bold = { wars_per_week = 0, stations_per_week = 10 }",
     );
     let command = format!(
-        "{SMALL} --scenario my.toml --for 4d --strategies <img>=supine,bold --seeds 1..5 --out out --report cup.html"
+        "arena strategies --set zones=30 --set ships=100 --scenario my.toml --for 4d --strategies <img>=supine,bold --seeds 1..5 --out out --report cup.html"
     );
     let standings = sandbox.json(&command);
     let crippled = rating(&standings, "<img>");

@@ -88,7 +88,7 @@ async fn both_sides_see_a_kill_and_the_world_replays_to_it_after_a_crash() {
     let contact = hunters_view.until(|it| it.entity(&prey)["label"] == "bob").await.entity(&prey);
     assert_eq!(contact["health"], json!({"hull": 1.0, "shield": false}));
     assert!(contact["weapons"].is_null() && contact["status"].is_null(), "{contact}");
-    assert_eq!(hunters_view.entity(&hunter)["armament"][0]["range"], 280.0);
+    assert_eq!(hunters_view.entity(&hunter)["armament"][0]["range"], 250.0);
 
     let fate = async {
         let is_death = |view: &View| view.effects.iter().any(|it| it.kind == EffectKind::Death);

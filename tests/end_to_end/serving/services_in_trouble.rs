@@ -71,8 +71,10 @@ async fn bots_bid_trade_and_quest_while_shards_are_killed_moved_and_upgraded() {
     sandbox.write_map("A-B B-C C-D");
     sandbox.write("diary.rhai", DIARY);
     copy_rule(&sandbox, "quest");
+    // This brain's unarmed ships do not flee from the hunter.
+    let town = TOWN.replace("name = 'Gilt'", "name = 'Gilt', brain = 'doctrine.v1'");
     sandbox.write("town.toml", format!(
-        "{TOWN}\n{DIARIES}\nplayers.credits = {CREDITS}\nplayers.absent_ships = 'brain'
+        "{town}\n{DIARIES}\nplayers.credits = {CREDITS}\nplayers.absent_ships = 'brain'
         wars = [{{ between = ['Azure', 'Gilt'] }}]
         services.auction = {{ code = 'auction.v1', keyed_by = 'system' }}
         services.quest = {{ script = 'quest.rhai', keyed_by = 'player', settings = {{ raiders = 'Gilt', reward = {REWARD} }} }}"

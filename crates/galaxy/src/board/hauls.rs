@@ -7,7 +7,7 @@ use orrery_model::{
 };
 
 use super::supply::{Demand, Haulier, Offer};
-use super::{Board, GovernmentContext, URGENT};
+use super::{Board, GovernmentContext};
 
 impl Board {
     /// Posts hauls, for the emptiest stores first.
@@ -24,7 +24,7 @@ impl Board {
                 return None;
             }
             let short = board.shortage(demand);
-            (short >= demand.lot).then(|| (URGENT * short / demand.capacity, index))
+            (short >= demand.lot).then(|| (demand.priority(short, line), index))
         };
         let mut needs =
             BinaryHeap::from_iter((0..demands.len()).filter_map(|index| need(self, index)));

@@ -19,6 +19,8 @@ pub(crate) struct Demand {
     /// With less than this, the store is empty.
     pub(super) batch: u64,
     is_for_yard: bool,
+    /// Whether a yard builds ships from it.
+    is_for_ships: bool,
     /// The good's own price.
     price: f64,
     /// The units of one job. A store smaller than a haul is worth filling once it is half empty.
@@ -76,18 +78,34 @@ impl Demand {
                 (hold * galaxy.settings().jobs.loads_per_haul).min(capacity.div_ceil(2)).max(1);
             let price = galaxy.designs().goods[&good].price;
             let suppliers = Default::default();
+            let mut recipes = galaxy.settings().recipes.values();
+            let is_for_ships = plant.is_yard
+                && recipes.any(|it| it.builds.is_some() && it.inputs.contains_key(&good));
             Demand {
                 station,
                 good,
                 capacity,
                 batch: store.batch,
                 is_for_yard: plant.is_yard,
+                is_for_ships,
                 price,
                 lot,
                 load: hold.clamp(1, lot),
                 suppliers,
             }
         })
+    }
+
+    /// The priority of a haul to a store that lacks `short` units.
+    ///
+    /// A yard that cannot build a ship comes before all else. Otherwise a faction that is short of
+    /// haulers would send them all to its hungry stations, and never get more.
+    pub(super) fn priority(&self, short: u64, line: &StockLine) -> u64 {
+        if self.is_for_ships && line.stock + line.booked < self.batch {
+            URGENT + 1
+        } else {
+            URGENT * short / self.capacity
+        }
     }
 
     pub(super) fn is_starving(&self, line: &StockLine) -> bool {

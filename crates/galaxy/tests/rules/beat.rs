@@ -48,6 +48,7 @@ fn a_siege_that_begins_as_its_zone_changes_hands_is_charted() {
         factions = [{ name = 'Azure', home = 'D' }, { name = 'Crimson', home = 'A' }]
         fleets = [{ faction = 'Azure', ships = ['fighter', 'fighter', 'fighter'], from = 'B' }]
         journeys.interception_chance = 0
+        fights.rout = 0
         economy.station_cost = 1
         strategies.balanced = { stations_per_week = 1000, surrender = 0 }";
     for beat in [BEAT, "mail_beat = 0"] {

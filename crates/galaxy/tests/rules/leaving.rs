@@ -129,6 +129,8 @@ fn a_ship_that_is_being_hit_cannot_leave_even_if_nobody_is_at_war() {
     let ada = rig.pilot("ada", "hauler");
     let bob = rig.pilot("bob", "gunship");
     rig.connect(&[ada.player, bob.player]);
+    // At the helm, she keeps the brain from flying her ship to its gate.
+    assert_eq!(rig.act(ada, Action::Aim(Vec2::new(1.0, 0.0))), DONE);
     made(rig.travel(ada, 'B'));
     rig.run_for(20.0);
     let offset = position(&mut rig, ada) - position(&mut rig, bob);
@@ -163,7 +165,8 @@ fn a_fight_is_flown_to_its_end_though_its_player_logs_out() {
     assert!(rig.connect(&[]).run_for(2.0).is_live());
     assert!(!rig.run_for(5.0 * MINUTE).is_live());
     assert!(rig.player(ada.player).ships.is_empty());
-    assert_eq!(rig.events("battle", &[]), NO_EVENTS);
+    let battles = rig.events("battle", &["is_flown"]);
+    assert!(matches!(&battles[..], [only] if only.ends_with(" true")), "{battles:?}");
 }
 
 #[test]

@@ -72,8 +72,9 @@ fn a_ship_without_power_goes_nowhere() {
 }
 
 #[test]
-fn a_fight_with_an_unarmed_side_lasts_its_closing_time() {
-    let ambush = "fights.strength_ratio.closing_time = '2m'
+fn by_the_strength_ratio_a_fight_with_an_unarmed_side_lasts_its_closing_time() {
+    let ambush = "fights.settle = 'strength_ratio'
+        fights.strength_ratio.closing_time = '2m'
         fleets = [
             { faction = 'Azure', ships = ['hauler'], from = 'A' },
             { faction = 'Crimson', ships = ['fighter'], from = 'A' },

@@ -50,7 +50,7 @@ impl DryRun {
         let mut changes = build_changes(&store.view()?.lease.build, &build);
         let outcome = review.check().and_then(|()| {
             if is_new {
-                try_out(&scenario.galaxy.upgraded(given.upgrade.clone()), store)?;
+                try_out(given, scenario, store)?;
             }
             describe_takeover(&build, location, store, is_owned, open_unsealed)
         });

@@ -23,7 +23,13 @@ pub(super) fn strategies(options: &StrategiesArgs, registry: Registry) -> Result
         built_in::load_from(&options.scenario, None, &overrides, registry.clone())
     };
     let first = load(seeds[0], Vec::new())?;
-    output::warn_of(&first.warnings);
+    // The scenario need give the entrants to no faction, since they are seated here.
+    let is_of_entrant = |warning: &String| {
+        entrants.iter().any(|it| warning.ends_with(&format!("the strategy `{}`", it.brain)))
+    };
+    output::warn_of(&Vec::from_iter(
+        first.warnings.iter().filter(|it| !is_of_entrant(it)).cloned(),
+    ));
     let settings = first.galaxy.settings();
     check(options, settings)?;
     let seating = Seating {

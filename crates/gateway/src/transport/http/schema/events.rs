@@ -18,9 +18,9 @@ pub(super) fn definitions(settings: &SchemaSettings) -> Map<String, Value> {
         }
     }
 
-    // All that events refer to by name is an enum of plain words.
+    // All that events refer to by name is an object, or an enum of plain words.
     let mut all = generator.take_definitions(true);
-    for schema in all.values_mut() {
+    for schema in all.values_mut().filter(|schema| schema["type"] != "object") {
         *schema = open_enum(&schema["description"], values_of(schema));
     }
     all.insert("Reason".into(), open_enum(&json!("Why a command was rejected."), reasons));
@@ -119,7 +119,7 @@ mod tests {
     }
 
     #[test]
-    fn the_events_refer_only_to_enums_and_hide_no_type_of_the_wire() {
+    fn the_events_refer_only_to_objects_and_enums_and_hide_no_type_of_the_wire() {
         let settings = SchemaSettings::draft2020_12();
         let mut generator = settings.clone().into_generator();
         generator.subschema_for::<orrery_protocol::wire::ClientMessage>();
@@ -131,7 +131,9 @@ mod tests {
             let has_placeholder = name == "Event" || name == "Reason";
             assert_eq!(generator.definitions().contains_key(&name), has_placeholder, "{name}");
             assert!(
-                name.ends_with("Event") || !values_of(&schema["anyOf"][0]).is_empty(),
+                name.ends_with("Event")
+                    || schema["properties"].is_object()
+                    || !values_of(&schema["anyOf"][0]).is_empty(),
                 "{name}"
             );
         }
