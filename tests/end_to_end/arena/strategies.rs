@@ -26,10 +26,8 @@ fn a_crippled_strategy_rates_clearly_lower() {
         strategies.supine = { wars_per_week = 0, stations_per_week = 0 }
         strategies.bold = { wars_per_week = 0, stations_per_week = 10 }",
     );
-    let command = format!(
-        "arena strategies --set zones=30 --set ships=100 --scenario my.toml --for 4d --strategies <img>=supine,bold --seeds 1..5 --out out --report cup.html"
-    );
-    let standings = sandbox.json(&command);
+    let command = "arena strategies --set zones=30 --set ships=100 --scenario my.toml --for 4d --strategies <img>=supine,bold --seeds 1..5 --out out --report cup.html";
+    let standings = sandbox.json(command);
     let crippled = rating(&standings, "<img>");
     let number = |value: &serde_json::Value| value.as_f64().unwrap();
     assert!(number(&crippled["elo"]) + number(&crippled["margin"]) < 0.0, "{crippled}");
@@ -37,7 +35,7 @@ fn a_crippled_strategy_rates_clearly_lower() {
         number(&crippled["success"]["mean"]) + number(&crippled["success"]["margin"]) < 1.0,
         "{crippled}"
     );
-    assert_eq!(sandbox.json(&command), standings);
+    assert_eq!(sandbox.json(command), standings);
     if let Some(seen) = look(&sandbox, "cup.html") {
         assert!(
             seen.to_string().contains("Ratings") && seen.to_string().contains("<img>"),
