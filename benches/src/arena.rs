@@ -1,10 +1,11 @@
-//! A thousand one-minute duels with their replays, and a prediction beside the fight that it stands for.
+//! A thousand one-minute duels with their replays, a prediction beside the fight that it stands for,
+//! and what the default brain costs.
 
 use std::hint::black_box;
 use std::path::Path;
 
 use orrery_arena::matchup::combatants;
-use orrery_benches::{load, median, orrery_json, seconds_of};
+use orrery_benches::{load, median, medians, orrery_json, seconds_of, seconds_until, stage};
 use orrery_kernel::{Lockstep, Tick};
 use orrery_model::FightStart;
 
@@ -78,4 +79,19 @@ pub fn predictions() {
             fight / prediction
         );
     }
+}
+
+/// The first 12 s of a battle of 10,000 ships, under the default brain and under the simplest.
+pub fn veteran() {
+    let seconds_under = |brain: &str| {
+        let brains = [("factions.0.brain", brain), ("factions.1.brain", brain)];
+        let scenario = load("battle", &[("ships", "10000"), brains[0], brains[1]]);
+        seconds_until(12 * 30, &mut stage(&scenario))
+    };
+    let [veteran, doctrine] =
+        medians(5, [&mut || seconds_under("veteran.v1"), &mut || seconds_under("doctrine.v1")]);
+    println!(
+        "{veteran:.2} s under veteran.v1, {doctrine:.2} s under doctrine.v1, a ratio of {:.2}",
+        veteran / doctrine
+    );
 }

@@ -1,4 +1,4 @@
-//! A month of `frontier`, a day of fleets on New Eden, and idle zones.
+//! Months and years of the living world, a day of fleets on New Eden, and idle zones.
 
 use orrery_benches::{medians, orrery_json, orrery_json_and_peak, wall_seconds};
 use orrery_lab::Interval;
@@ -92,15 +92,22 @@ pub fn idle() {
     );
 }
 
+/// Prints the least and the most of a figure over a sweep's seeds, and returns the least.
+fn print_range(sweep: &Value, figure: &str) -> f64 {
+    let values = galaxy_figures(sweep, 0, figure).into_iter();
+    assert!(values.clone().all(f64::is_finite), "some run has no {figure}");
+    let least = values.clone().fold(f64::MAX, f64::min);
+    let most = values.fold(f64::MIN, f64::max);
+    println!("{figure:16} {least:10.4} to {most:.4}");
+    least
+}
+
 pub fn alive() {
     let damped = orrery_json(&format!("sweep {MONTH} --seeds 1..20"));
     for figure in
         SIGNS_OF_LIFE.iter().map(|it| it.0).chain(["ships_lost", "tasks_failed", "leader_share"])
     {
-        let values = galaxy_figures(&damped, 0, figure).into_iter();
-        let least = values.clone().fold(f64::MAX, f64::min);
-        let most = values.fold(f64::MIN, f64::max);
-        println!("{figure:16} {least:10.3} to {most:.3}");
+        print_range(&damped, figure);
     }
     assert_eq!(signs_of_death(&damped, 0), [""; 0]);
 
@@ -112,4 +119,51 @@ pub fn alive() {
         free.mean - damped.mean > free.margin.unwrap() + damped.margin.unwrap(),
         "damping holds the leader back"
     );
+}
+
+/// A month of each setting that starts from none of the default goods.
+pub fn settings() {
+    for name in ["spice", "reactors"] {
+        println!("{name}:");
+        let scenario = format!("{}/../scenarios/{name}.toml", env!("CARGO_MANIFEST_DIR"));
+        let sweep = orrery_json(&format!("sweep {scenario} --for 30d --seeds 1..20"));
+        for figure in [
+            "hauls_at_a_loss",
+            "at_work",
+            "ore_jettisoned",
+            "lowest_price",
+            "highest_price",
+            "most_money",
+        ] {
+            print_range(&sweep, figure);
+        }
+    }
+}
+
+const TWELFTH_MONTH: &str = r#"
+extends = "frontier"
+length = "360d"
+galaxy.live = 0
+
+[measures]
+last_deliveries = { events = "delivered", from = "330d" }
+last_launches = { events = "ship_launched", from = "330d" }
+last_battles = { events = "battle", from = "330d" }
+"#;
+
+/// Whether small galaxies still trade, build and fight in their twelfth month.
+pub fn year() {
+    let folder = tempfile::tempdir().expect("there is a temporary folder");
+    let scenario = folder.path().join("year.toml");
+    std::fs::write(&scenario, TWELFTH_MONTH).expect("the folder is ours");
+    for (zones, ships) in [(24, 240), (60, 600)] {
+        println!("{zones} zones and {ships} ships:");
+        let sweep = orrery_json(&format!(
+            "sweep {} --set zones={zones} --set ships={ships} --seeds 1..20",
+            scenario.display()
+        ));
+        let least =
+            ["last_deliveries", "last_launches", "last_battles"].map(|it| print_range(&sweep, it));
+        assert!(least.iter().all(|&count| count > 0.0), "some galaxy has come to a stop");
+    }
 }

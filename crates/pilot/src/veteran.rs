@@ -75,8 +75,11 @@ impl Brain for Veteran {
         let situation =
             Situation { view, alarm, is_weary, is_beaten, centre, bodies: OnceCell::new() };
         self.search.review(&situation);
-        for (pilot, ship) in self.pilots.iter_mut().zip(view.ships()) {
-            pilot.fly(ship, &situation, &mut self.search, commands);
+        // A side shares what it sees, so in a large one a squadron's worth of pings is enough.
+        let lookouts =
+            (0..self.pilots.len().div_ceil(SQUADRON_SHIPS)).cycle().map(|place| place == 0);
+        for ((pilot, ship), is_lookout) in self.pilots.iter_mut().zip(view.ships()).zip(lookouts) {
+            pilot.fly(ship, is_lookout, &situation, &mut self.search, commands);
         }
     }
 }

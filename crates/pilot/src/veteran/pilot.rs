@@ -73,6 +73,7 @@ impl Pilot {
     pub fn fly(
         &mut self,
         ship: &OwnShip,
+        is_lookout: bool,
         situation: &Situation,
         search: &mut Search,
         commands: &mut Vec<PilotCommand>,
@@ -120,8 +121,9 @@ impl Pilot {
             (PilotState::Cruise | PilotState::Engage, _) => self.cruise(ship, view, &mut wishes),
         };
         plan.send(view, ship, commands);
-        let wants_ping =
-            matches!(self.state, PilotState::Search | PilotState::Pursue) && !wishes.darkness;
+        let wants_ping = is_lookout
+            && matches!(self.state, PilotState::Search | PilotState::Pursue)
+            && !wishes.darkness;
         self.gear.work(wishes, wants_ping, ship, view, commands);
     }
 
