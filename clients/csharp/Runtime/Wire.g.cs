@@ -284,6 +284,14 @@ namespace Orrery
         public const string Hypothermia = "hypothermia";
     }
 
+    /// <summary>Where two sides are as their fight begins.</summary>
+    public static class FightStart
+    {
+        public const string OneGate = "one_gate";
+        public const string TwoGates = "two_gates";
+        public const string Station = "station";
+    }
+
     /// <summary>How a system came to change its owner.</summary>
     public static class Takeover
     {
@@ -3007,6 +3015,93 @@ namespace Orrery
         }
     }
 
+    /// <summary>The rest of what a `fight_flown` event tells.</summary>
+    public sealed class FightDetails
+    {
+        public FightDetails(string @start, bool @isDisturbed, FightSide @first, FightSide @second)
+        {
+            Start = @start;
+            IsDisturbed = @isDisturbed;
+            First = @first;
+            Second = @second;
+        }
+
+        /// <value>A constant of <see cref="Orrery.FightStart"/>, or a later release's.</value>
+        public string Start { get; set; }
+
+        /// <summary>Whether ships joined the fight, or docked or travelled out of it, so that the forecast no longer applied.</summary>
+        public bool IsDisturbed { get; set; }
+
+        public FightSide First { get; set; }
+
+        public FightSide Second { get; set; }
+
+        public static FightDetails FromJson(Json json)
+        {
+            var result = new FightDetails(json["start"].AsString(), json["is_disturbed"].AsBool(), global::Orrery.FightSide.FromJson(json["first"]), global::Orrery.FightSide.FromJson(json["second"]));
+            return result;
+        }
+
+        public Json ToJson()
+        {
+            var json = new Json();
+            json["start"] = (Json)Start;
+            json["is_disturbed"] = (Json)IsDisturbed;
+            json["first"] = First.ToJson();
+            json["second"] = Second.ToJson();
+            return json;
+        }
+    }
+
+    /// <summary>One side of a fight that was flown.</summary>
+    public sealed class FightSide
+    {
+        public FightSide(string @faction, bool @hasWon, long @ships, double @expectedLost, double @damage, double @endurance)
+        {
+            Faction = @faction;
+            HasWon = @hasWon;
+            Ships = @ships;
+            ExpectedLost = @expectedLost;
+            Damage = @damage;
+            Endurance = @endurance;
+        }
+
+        public string Faction { get; set; }
+
+        /// <summary>This is false for both sides if the fight was not decided.</summary>
+        public bool HasWon { get; set; }
+
+        /// <summary>The ships with which the side began.</summary>
+        public long Ships { get; set; }
+
+        /// <summary>How many of them the forecast expected it to lose.</summary>
+        public double ExpectedLost { get; set; }
+
+        /// <summary>The damage rate of its armed ships at the start, as a multiple of that of new ships of their designs.</summary>
+        public double Damage { get; set; }
+
+        /// <summary>Their hull and armour, in the same way.</summary>
+        public double Endurance { get; set; }
+
+        public static FightSide FromJson(Json json)
+        {
+            var result = new FightSide(json["faction"].AsString(), json["has_won"].AsBool(), json["ships"].AsLong(), json["expected_lost"].AsDouble(), json["damage"].AsDouble(), json["endurance"].AsDouble());
+            return result;
+        }
+
+        public Json ToJson()
+        {
+            var json = new Json();
+            json["faction"] = (Json)Faction;
+            json["has_won"] = (Json)HasWon;
+            json["ships"] = (Json)Ships;
+            json["expected_lost"] = (Json)ExpectedLost;
+            json["damage"] = (Json)Damage;
+            json["endurance"] = (Json)Endurance;
+            return json;
+        }
+    }
+
     /// <summary>A setting of a ship's controls. What is left out stays as it was.</summary>
     public sealed class Controls
     {
@@ -3125,6 +3220,7 @@ namespace Orrery
             "grant_gates" => GrantGatesCommand.FromJson(json),
             "set_metadata" => SetMetadataCommand.FromJson(json),
             "set_field" => SetFieldCommand.FromJson(json),
+            "set_program" => SetProgramCommand.FromJson(json),
             "grant_item" => GrantItemCommand.FromJson(json),
             "take_item" => TakeItemCommand.FromJson(json),
             "grant_to_hangar" => GrantToHangarCommand.FromJson(json),
@@ -4743,6 +4839,35 @@ namespace Orrery
             json["type"] = "set_field";
             json["field"] = (Json)Field;
             json["value"] = (Json)Value;
+            return json;
+        }
+    }
+
+    /// <summary>Replaces the IC10 program of the chip in a station's housing.</summary>
+    public sealed class SetProgramCommand : Command
+    {
+        public SetProgramCommand(string @device, string @source)
+        {
+            Device = @device;
+            Source = @source;
+        }
+
+        public string Device { get; set; }
+
+        public string Source { get; set; }
+
+        public static new SetProgramCommand FromJson(Json json)
+        {
+            var result = new SetProgramCommand(json["device"].AsString(), json["source"].AsString());
+            return result;
+        }
+
+        public override Json ToJson()
+        {
+            var json = new Json();
+            json["type"] = "set_program";
+            json["device"] = (Json)Device;
+            json["source"] = (Json)Source;
             return json;
         }
     }
@@ -6643,6 +6768,7 @@ namespace Orrery
             "dilated" => DilatedEvent.FromJson(json),
             "signal" => SignalEvent.FromJson(json),
             "devices_halted" => DevicesHaltedEvent.FromJson(json),
+            "chip_failed" => ChipFailedEvent.FromJson(json),
             "cue_ended" => CueEndedEvent.FromJson(json),
             "credits_transferred" => CreditsTransferredEvent.FromJson(json),
             "ship_transferred" => ShipTransferredEvent.FromJson(json),
@@ -8212,7 +8338,7 @@ namespace Orrery
         }
     }
 
-    /// <summary>A fight has been settled off screen.</summary>
+    /// <summary>A fight has been won.</summary>
     public sealed class BattleEvent : GalaxyEvent
     {
         public BattleEvent(string @zone, string @winner, string @loser, long @ships, long @lost, long @tick, string @actor, long @n)
@@ -8237,6 +8363,9 @@ namespace Orrery
 
         public long Lost { get; set; }
 
+        /// <summary>This is left out if the fight was settled by prediction.</summary>
+        public bool? IsFlown { get; set; }
+
         public long Tick { get; set; }
 
         public string Actor { get; set; }
@@ -8246,6 +8375,7 @@ namespace Orrery
         public static new BattleEvent FromJson(Json json)
         {
             var result = new BattleEvent(json["zone"].AsString(), json["winner"].AsString(), json["loser"].AsString(), json["ships"].AsLong(), json["lost"].AsLong(), json["tick"].AsLong(), json["actor"].AsString(), json["n"].AsLong());
+            if (!json["is_flown"].IsNull) result.IsFlown = json["is_flown"].AsBool();
             return result;
         }
 
@@ -8258,6 +8388,7 @@ namespace Orrery
             json["loser"] = (Json)Loser;
             json["ships"] = (Json)Ships;
             json["lost"] = (Json)Lost;
+            if (IsFlown != null) json["is_flown"] = (Json)IsFlown;
             json["tick"] = (Json)Tick;
             json["actor"] = (Json)Actor;
             json["n"] = (Json)N;
@@ -8296,6 +8427,9 @@ namespace Orrery
 
         public long Seconds { get; set; }
 
+        /// <summary>Events that an earlier release stored lack these.</summary>
+        public FightDetails? Details { get; set; }
+
         public long Tick { get; set; }
 
         public string Actor { get; set; }
@@ -8305,6 +8439,7 @@ namespace Orrery
         public static new FightFlownEvent FromJson(Json json)
         {
             var result = new FightFlownEvent(json["zone"].AsString(), json["first"].AsList(item => item.AsString()), json["second"].AsList(item => item.AsString()), json["expected_percent"].AsLong(), json["first_lost"].AsLong(), json["second_lost"].AsLong(), json["seconds"].AsLong(), json["tick"].AsLong(), json["actor"].AsString(), json["n"].AsLong());
+            if (!json["details"].IsNull) result.Details = global::Orrery.FightDetails.FromJson(json["details"]);
             return result;
         }
 
@@ -8319,6 +8454,7 @@ namespace Orrery
             json["first_lost"] = (Json)FirstLost;
             json["second_lost"] = (Json)SecondLost;
             json["seconds"] = (Json)Seconds;
+            if (Details != null) json["details"] = Details.ToJson();
             json["tick"] = (Json)Tick;
             json["actor"] = (Json)Actor;
             json["n"] = (Json)N;
@@ -9002,6 +9138,55 @@ namespace Orrery
             json["kind"] = "devices_halted";
             json["zone"] = (Json)Zone;
             json["network"] = (Json)Network;
+            json["why"] = (Json)Why;
+            json["tick"] = (Json)Tick;
+            json["actor"] = (Json)Actor;
+            json["n"] = (Json)N;
+            return json;
+        }
+    }
+
+    /// <summary>A chip has stopped in this line of its program, which is counted from 1.</summary>
+    public sealed class ChipFailedEvent : GalaxyEvent
+    {
+        public ChipFailedEvent(string @zone, string @device, long @line, string @why, long @tick, string @actor, long @n)
+        {
+            Zone = @zone;
+            Device = @device;
+            Line = @line;
+            Why = @why;
+            Tick = @tick;
+            Actor = @actor;
+            N = @n;
+        }
+
+        public string Zone { get; set; }
+
+        public string Device { get; set; }
+
+        public long Line { get; set; }
+
+        public string Why { get; set; }
+
+        public long Tick { get; set; }
+
+        public string Actor { get; set; }
+
+        public long N { get; set; }
+
+        public static new ChipFailedEvent FromJson(Json json)
+        {
+            var result = new ChipFailedEvent(json["zone"].AsString(), json["device"].AsString(), json["line"].AsLong(), json["why"].AsString(), json["tick"].AsLong(), json["actor"].AsString(), json["n"].AsLong());
+            return result;
+        }
+
+        public override Json ToJson()
+        {
+            var json = new Json();
+            json["kind"] = "chip_failed";
+            json["zone"] = (Json)Zone;
+            json["device"] = (Json)Device;
+            json["line"] = (Json)Line;
             json["why"] = (Json)Why;
             json["tick"] = (Json)Tick;
             json["actor"] = (Json)Actor;

@@ -32,6 +32,8 @@ export type Trade = "haul" | "mine" | "survey" | "tow" | "patrol" | "wander" | (
 export type Death = "hull" | "cockpit" | "heatstroke" | "hypothermia" | "removed" | "scuttled" | (string & {});
 /** What a crew suffers from in a cockpit that is too hot or too cold. */
 export type Exposure = "heatstroke" | "hypothermia" | (string & {});
+/** Where two sides are as their fight begins. */
+export type FightStart = "one_gate" | "two_gates" | "station" | (string & {});
 /** How a system came to change its owner. */
 export type Takeover = "settlement" | "siege" | "revolt" | (string & {});
 /** The command that gave a player's order. */
@@ -690,6 +692,28 @@ export interface Metadata {
     /** The value is null if nothing is attached. */
     value: unknown;
 }
+/** The rest of what a `fight_flown` event tells. */
+export interface FightDetails {
+    start: FightStart;
+    /** Whether ships joined the fight, or docked or travelled out of it, so that the forecast no longer applied. */
+    is_disturbed: boolean;
+    first: FightSide;
+    second: FightSide;
+}
+/** One side of a fight that was flown. */
+export interface FightSide {
+    faction: string;
+    /** This is false for both sides if the fight was not decided. */
+    has_won: boolean;
+    /** The ships with which the side began. */
+    ships: number;
+    /** How many of them the forecast expected it to lose. */
+    expected_lost: number;
+    /** The damage rate of its armed ships at the start, as a multiple of that of new ships of their designs. */
+    damage: number;
+    /** Their hull and armour, in the same way. */
+    endurance: number;
+}
 /** A setting of a ship's controls. What is left out stays as it was. */
 export interface Controls {
     ship: string;
@@ -776,7 +800,7 @@ export interface PingClientMessage {
     id: number;
 }
 /** A pilot gives the commands from `act` to `set_docking`, an operator gives the rest, and both may give `noop` and `call`. An operator's `key` makes a command take effect once, whichever client repeats it within a day. */
-export type Command = NoopCommand | CallCommand | ActCommand | DockCommand | UndockCommand | RideAlongCommand | BuyCommand | SellCommand | RepairCommand | MineCommand | SurveyCommand | PatrolCommand | TowCommand | FormFleetCommand | SplitFleetCommand | DisbandFleetCommand | TravelCommand | CancelCommand | RerouteCommand | TopUpCommand | ChooseCommand | TakeJobCommand | AbandonJobCommand | JoinCorporationCommand | GiveCreditsCommand | GiveShipCommand | SetTollCommand | BuyItemCommand | SellItemCommand | BuyShipCommand | SellShipCommand | JettisonCommand | StoreCommand | RetrieveCommand | OfferCommand | AcceptOfferCommand | CancelOfferCommand | SetDockingCommand | CreatePlayerCommand | CreateGuestCommand | EnrolPlayerCommand | KickCommand | BanCommand | UnbanCommand | DeletePlayerCommand | SpawnShipCommand | RemoveShipCommand | GrantCreditsCommand | TakeCreditsCommand | GrantCargoCommand | TakeCargoCommand | GrantGatesCommand | SetMetadataCommand | SetFieldCommand | GrantItemCommand | TakeItemCommand | GrantToHangarCommand | DeployShipCommand | MoveShipCommand | CreateSystemCommand | RemoveSystemCommand | PinSystemCommand | OpenGateCommand | CloseGateCommand | CreateStationCommand | GrantStationCommand | CreateFactionCommand | SetStandingCommand | SetWarCommand;
+export type Command = NoopCommand | CallCommand | ActCommand | DockCommand | UndockCommand | RideAlongCommand | BuyCommand | SellCommand | RepairCommand | MineCommand | SurveyCommand | PatrolCommand | TowCommand | FormFleetCommand | SplitFleetCommand | DisbandFleetCommand | TravelCommand | CancelCommand | RerouteCommand | TopUpCommand | ChooseCommand | TakeJobCommand | AbandonJobCommand | JoinCorporationCommand | GiveCreditsCommand | GiveShipCommand | SetTollCommand | BuyItemCommand | SellItemCommand | BuyShipCommand | SellShipCommand | JettisonCommand | StoreCommand | RetrieveCommand | OfferCommand | AcceptOfferCommand | CancelOfferCommand | SetDockingCommand | CreatePlayerCommand | CreateGuestCommand | EnrolPlayerCommand | KickCommand | BanCommand | UnbanCommand | DeletePlayerCommand | SpawnShipCommand | RemoveShipCommand | GrantCreditsCommand | TakeCreditsCommand | GrantCargoCommand | TakeCargoCommand | GrantGatesCommand | SetMetadataCommand | SetFieldCommand | SetProgramCommand | GrantItemCommand | TakeItemCommand | GrantToHangarCommand | DeployShipCommand | MoveShipCommand | CreateSystemCommand | RemoveSystemCommand | PinSystemCommand | OpenGateCommand | CloseGateCommand | CreateStationCommand | GrantStationCommand | CreateFactionCommand | SetStandingCommand | SetWarCommand;
 /** Only uses up its sequence number. */
 export interface NoopCommand {
     type: "noop";
@@ -1102,6 +1126,12 @@ export interface SetFieldCommand {
     type: "set_field";
     field: string;
     value: number;
+}
+/** Replaces the IC10 program of the chip in a station's housing. */
+export interface SetProgramCommand {
+    type: "set_program";
+    device: string;
+    source: string;
 }
 /** Puts a new item of this kind into a ship's hold. The result's `id` is the item's. */
 export interface GrantItemCommand {
@@ -1518,7 +1548,7 @@ export interface ErrorServerMessage extends Problem {
     type: "error";
 }
 /** A line of the event log. Zones, factions and content go by name, so that it can be read alone. */
-export type Event = DepartedEvent | LeftEvent | EnteredEvent | ArrivedEvent | TollPaidEvent | StrandedEvent | BlockadedEvent | ReroutedEvent | CancelledEvent | ToppedUpEvent | SteeringRefusedEvent | InterceptedEvent | TransitEventEvent | ChoiceMadeEvent | WokenLateEvent | DockedEvent | UndockedEvent | LoadedEvent | DeliveredEvent | JettisonedEvent | TaskAssignedEvent | TaskCompletedEvent | TaskFailedEvent | SurveyedEvent | AsteroidDepletedEvent | StationTowedEvent | StockedOutEvent | RestockedEvent | ShipLaunchedEvent | AccountsEvent | DestroyedEvent | SevereRiskEvent | StationRebuiltEvent | BattleEvent | FightFlownEvent | SiegeBegunEvent | SiegeLiftedEvent | OwnerChangedEvent | StationFoundedEvent | WarDeclaredEvent | PeaceMadeEvent | BlockadeBegunEvent | BlockadeLiftedEvent | TollSetEvent | FactionFellEvent | OrderEndedEvent | JobEndedEvent | BackendCommandEvent | DilatedEvent | SignalEvent | DevicesHaltedEvent | CueEndedEvent | CreditsTransferredEvent | ShipTransferredEvent | CargoTransferredEvent | GatesTransferredEvent | SystemCreatedEvent | SystemRemovedEvent | GateOpenedEvent | GateClosedEvent | FactionCreatedEvent | StandingSetEvent | StationTransferredEvent | ShipMovedEvent | ItemMadeEvent | OfferMadeEvent | OfferEndedEvent | ServiceEventEvent | ServiceFailedEvent | CueAnsweredEvent | HauledEvent | StarvedEvent | StockTakenEvent | ShipRetiredEvent | PlunderedEvent | BookedEvent | BountyPostedEvent | BountyPaidEvent | StationResizedEvent;
+export type Event = DepartedEvent | LeftEvent | EnteredEvent | ArrivedEvent | TollPaidEvent | StrandedEvent | BlockadedEvent | ReroutedEvent | CancelledEvent | ToppedUpEvent | SteeringRefusedEvent | InterceptedEvent | TransitEventEvent | ChoiceMadeEvent | WokenLateEvent | DockedEvent | UndockedEvent | LoadedEvent | DeliveredEvent | JettisonedEvent | TaskAssignedEvent | TaskCompletedEvent | TaskFailedEvent | SurveyedEvent | AsteroidDepletedEvent | StationTowedEvent | StockedOutEvent | RestockedEvent | ShipLaunchedEvent | AccountsEvent | DestroyedEvent | SevereRiskEvent | StationRebuiltEvent | BattleEvent | FightFlownEvent | SiegeBegunEvent | SiegeLiftedEvent | OwnerChangedEvent | StationFoundedEvent | WarDeclaredEvent | PeaceMadeEvent | BlockadeBegunEvent | BlockadeLiftedEvent | TollSetEvent | FactionFellEvent | OrderEndedEvent | JobEndedEvent | BackendCommandEvent | DilatedEvent | SignalEvent | DevicesHaltedEvent | ChipFailedEvent | CueEndedEvent | CreditsTransferredEvent | ShipTransferredEvent | CargoTransferredEvent | GatesTransferredEvent | SystemCreatedEvent | SystemRemovedEvent | GateOpenedEvent | GateClosedEvent | FactionCreatedEvent | StandingSetEvent | StationTransferredEvent | ShipMovedEvent | ItemMadeEvent | OfferMadeEvent | OfferEndedEvent | ServiceEventEvent | ServiceFailedEvent | CueAnsweredEvent | HauledEvent | StarvedEvent | StockTakenEvent | ShipRetiredEvent | PlunderedEvent | BookedEvent | BountyPostedEvent | BountyPaidEvent | StationResizedEvent;
 /** Ships have formed a fleet and begun a journey. */
 export interface DepartedEvent {
     kind: "departed";
@@ -1848,7 +1878,7 @@ export interface StationRebuiltEvent {
     actor: string;
     n: number;
 }
-/** A fight has been settled off screen. */
+/** A fight has been won. */
 export interface BattleEvent {
     kind: "battle";
     zone: string;
@@ -1856,6 +1886,8 @@ export interface BattleEvent {
     loser: string;
     ships: number;
     lost: number;
+    /** This is left out if the fight was settled by prediction. */
+    is_flown?: boolean | null;
     tick: number;
     actor: string;
     n: number;
@@ -1870,6 +1902,8 @@ export interface FightFlownEvent {
     first_lost: number;
     second_lost: number;
     seconds: number;
+    /** Events that an earlier release stored lack these. */
+    details?: FightDetails | null;
     tick: number;
     actor: string;
     n: number;
@@ -2012,6 +2046,17 @@ export interface DevicesHaltedEvent {
     kind: "devices_halted";
     zone: string;
     network: string;
+    why: string;
+    tick: number;
+    actor: string;
+    n: number;
+}
+/** A chip has stopped in this line of its program, which is counted from 1. */
+export interface ChipFailedEvent {
+    kind: "chip_failed";
+    zone: string;
+    device: string;
+    line: number;
     why: string;
     tick: number;
     actor: string;

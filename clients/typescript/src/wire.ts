@@ -263,6 +263,13 @@ export type Exposure =
   | "hypothermia"
   | (string & {});
 
+/** Where two sides are as their fight begins. */
+export type FightStart =
+  | "one_gate"
+  | "two_gates"
+  | "station"
+  | (string & {});
+
 /** How a system came to change its owner. */
 export type Takeover =
   | "settlement"
@@ -1043,6 +1050,30 @@ export interface Metadata {
   value: unknown;
 }
 
+/** The rest of what a `fight_flown` event tells. */
+export interface FightDetails {
+  start: FightStart;
+  /** Whether ships joined the fight, or docked or travelled out of it, so that the forecast no longer applied. */
+  is_disturbed: boolean;
+  first: FightSide;
+  second: FightSide;
+}
+
+/** One side of a fight that was flown. */
+export interface FightSide {
+  faction: string;
+  /** This is false for both sides if the fight was not decided. */
+  has_won: boolean;
+  /** The ships with which the side began. */
+  ships: number;
+  /** How many of them the forecast expected it to lose. */
+  expected_lost: number;
+  /** The damage rate of its armed ships at the start, as a multiple of that of new ships of their designs. */
+  damage: number;
+  /** Their hull and armour, in the same way. */
+  endurance: number;
+}
+
 /** A setting of a ship's controls. What is left out stays as it was. */
 export interface Controls {
   ship: string;
@@ -1202,6 +1233,7 @@ export type Command =
   | GrantGatesCommand
   | SetMetadataCommand
   | SetFieldCommand
+  | SetProgramCommand
   | GrantItemCommand
   | TakeItemCommand
   | GrantToHangarCommand
@@ -1596,6 +1628,13 @@ export interface SetFieldCommand {
   type: "set_field";
   field: string;
   value: number;
+}
+
+/** Replaces the IC10 program of the chip in a station's housing. */
+export interface SetProgramCommand {
+  type: "set_program";
+  device: string;
+  source: string;
 }
 
 /** Puts a new item of this kind into a ship's hold. The result's `id` is the item's. */
@@ -2196,6 +2235,7 @@ export type Event =
   | DilatedEvent
   | SignalEvent
   | DevicesHaltedEvent
+  | ChipFailedEvent
   | CueEndedEvent
   | CreditsTransferredEvent
   | ShipTransferredEvent
@@ -2587,7 +2627,7 @@ export interface StationRebuiltEvent {
   n: number;
 }
 
-/** A fight has been settled off screen. */
+/** A fight has been won. */
 export interface BattleEvent {
   kind: "battle";
   zone: string;
@@ -2595,6 +2635,8 @@ export interface BattleEvent {
   loser: string;
   ships: number;
   lost: number;
+  /** This is left out if the fight was settled by prediction. */
+  is_flown?: boolean | null;
   tick: number;
   actor: string;
   n: number;
@@ -2610,6 +2652,8 @@ export interface FightFlownEvent {
   first_lost: number;
   second_lost: number;
   seconds: number;
+  /** Events that an earlier release stored lack these. */
+  details?: FightDetails | null;
   tick: number;
   actor: string;
   n: number;
@@ -2768,6 +2812,18 @@ export interface DevicesHaltedEvent {
   kind: "devices_halted";
   zone: string;
   network: string;
+  why: string;
+  tick: number;
+  actor: string;
+  n: number;
+}
+
+/** A chip has stopped in this line of its program, which is counted from 1. */
+export interface ChipFailedEvent {
+  kind: "chip_failed";
+  zone: string;
+  device: string;
+  line: number;
   why: string;
   tick: number;
   actor: string;

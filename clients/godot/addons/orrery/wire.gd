@@ -208,6 +208,10 @@ class Commands:
 	static func set_field(field: String, value: float) -> Dictionary:
 		return {"type": "set_field", "field": field, "value": value}
 
+	## Replaces the IC10 program of the chip in a station's housing.
+	static func set_program(device: String, source: String) -> Dictionary:
+		return {"type": "set_program", "device": device, "source": source}
+
 	## Puts a new item of this kind into a ship's hold. The result's `id` is the item's.
 	static func grant_item(zone: String, ship: String, item: String, key: String, quality: Variant = null) -> Dictionary:
 		return Reader.without_nulls({"type": "grant_item", "zone": zone, "ship": ship, "item": item, "quality": quality, "key": key})
@@ -1976,4 +1980,48 @@ class Metadata:
 		var fields := reader.as_dictionary(json)
 		var result := Metadata.new()
 		result.value = fields.get("value")
+		return result
+
+
+## The rest of what a `fight_flown` event tells.
+class FightDetails:
+	var start: String
+	## Whether ships joined the fight, or docked or travelled out of it, so that the forecast no longer applied.
+	var is_disturbed: bool
+	var first: FightSide
+	var second: FightSide
+
+	static func read(json: Variant, reader: Reader) -> FightDetails:
+		var fields := reader.as_dictionary(json)
+		var result := FightDetails.new()
+		result.start = reader.as_string(fields.get("start"))
+		result.is_disturbed = reader.as_bool(fields.get("is_disturbed"))
+		result.first = FightSide.read(fields.get("first"), reader)
+		result.second = FightSide.read(fields.get("second"), reader)
+		return result
+
+
+## One side of a fight that was flown.
+class FightSide:
+	var faction: String
+	## This is false for both sides if the fight was not decided.
+	var has_won: bool
+	## The ships with which the side began.
+	var ships: int
+	## How many of them the forecast expected it to lose.
+	var expected_lost: float
+	## The damage rate of its armed ships at the start, as a multiple of that of new ships of their designs.
+	var damage: float
+	## Their hull and armour, in the same way.
+	var endurance: float
+
+	static func read(json: Variant, reader: Reader) -> FightSide:
+		var fields := reader.as_dictionary(json)
+		var result := FightSide.new()
+		result.faction = reader.as_string(fields.get("faction"))
+		result.has_won = reader.as_bool(fields.get("has_won"))
+		result.ships = reader.as_int(fields.get("ships"))
+		result.expected_lost = reader.as_float(fields.get("expected_lost"))
+		result.damage = reader.as_float(fields.get("damage"))
+		result.endurance = reader.as_float(fields.get("endurance"))
 		return result
