@@ -72,11 +72,13 @@ fn inspect_steps_forward_and_back_to_a_line_or_a_change() {
     assert_in_order(
         session(
             "foreman foreman",
-            "break 18, continue, continue, print foreman.registers, unstep, print foreman.registers.r1, clear, \
+            "break 999, list, break 18, continue, continue, print foreman.registers, unstep, print foreman.registers.r1, clear, \
             watch valve.Open, reverse, print valve, nxt, print valve.Opn, step 0, clear, reverse, quit, help",
         ),
         &[
             "At the start",
+            "ends at line 26",
+            "  18  s db Setting sent",
             "line 18: s db Setting sent",
             "foreman.registers.r1 = 2",
             "line 17: l sent vendor ExportCount",

@@ -14,6 +14,8 @@ use crate::{Error, Field};
 
 /// Two fleets cost the same if their prices are within this factor.
 const EQUAL_COST: f64 = 1.05;
+/// An error suggests fleets of at most this many ships.
+const MOST_SUGGESTED: usize = 100;
 
 pub struct DesignPlan {
     pub designs: Vec<Name>,
@@ -128,20 +130,18 @@ impl DesignPlan {
 
     fn draw_fights(&self, pair: [usize; 2], field: &Field) -> Result<Vec<FightSetup>, BadInput> {
         let names = pair.map(|it| &self.designs[it]);
-        let [first_price, second_price] = names.map(|it| field.price_of(it));
-        let counts = (1..=self.max_ships)
-            .flat_map(|first| (1..=self.max_ships).map(move |second| [first, second]));
-        let is_even = |[first, second]: &[usize; 2]| {
-            let ratio = *first as f64 * first_price / (*second as f64 * second_price);
-            ratio.max(1.0 / ratio) <= EQUAL_COST
-        };
-        let even = Vec::from_iter(counts.filter(is_even));
+        let prices = names.map(|it| field.price_of(it));
+        let even = even_fleets(prices, self.max_ships);
         if even.is_empty() {
             let problem = format!(
-                "no two fleets of `{}` and `{}` with at most {} ships cost the same",
-                names[0], names[1], self.max_ships
+                "`{}` costs {:.0} and `{}` {:.0}, so no two of their fleets within `--ships {}` cost the same",
+                names[0], prices[0], names[1], prices[1], self.max_ships
             );
-            return Err(BadInput::new("--ships", problem, "allow more ships"));
+            let enough = (self.max_ships..=MOST_SUGGESTED)
+                .find(|&ships| !even_fleets(prices, ships).is_empty());
+            let fix =
+                enough.map_or("leave one of them out".into(), |it| format!("pass `--ships {it}`"));
+            return Err(BadInput::new("--ships", problem, fix));
         }
         let mut rng = Rng::new(self.seed, Id::root(0), "designs", Tick(0));
         let draw = |number: usize| {
@@ -157,4 +157,15 @@ impl DesignPlan {
         };
         Ok((0..self.fights).map(draw).collect())
     }
+}
+
+/// The numbers of ships, of two designs with these prices, that make fleets of equal cost.
+fn even_fleets([first_price, second_price]: [f64; 2], max_ships: usize) -> Vec<[usize; 2]> {
+    let counts =
+        (1..=max_ships).flat_map(|first| (1..=max_ships).map(move |second| [first, second]));
+    let is_even = |[first, second]: &[usize; 2]| {
+        let ratio = *first as f64 * first_price / (*second as f64 * second_price);
+        ratio.max(1.0 / ratio) <= EQUAL_COST
+    };
+    counts.filter(is_even).collect()
 }

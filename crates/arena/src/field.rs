@@ -107,13 +107,14 @@ impl Field {
                 .designs()
                 .find("", name)
                 .map_err(|it| BadInput::new("--designs", it.problem, it.fix))?;
-            if !design.rating.is_armed() || designs[..index].contains(name) {
-                return Err(BadInput::new(
-                    "--designs",
-                    format!("`{name}` is unarmed, or is named twice"),
-                    "leave it out",
-                ));
-            }
+            let flaw = if !design.rating.is_armed() {
+                "is unarmed"
+            } else if designs[..index].contains(name) {
+                "is named twice"
+            } else {
+                continue;
+            };
+            return Err(BadInput::new("--designs", format!("`{name}` {flaw}"), "leave it out"));
         }
         Ok(())
     }

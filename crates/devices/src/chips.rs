@@ -2,6 +2,7 @@
 
 mod access;
 mod execution;
+mod lints;
 mod saved;
 mod wiring;
 
@@ -19,6 +20,8 @@ use crate::{Network, Program, Reading};
 pub const MAX_CHIPS: usize = 2_000;
 /// A chip that does not yield pauses after this many lines, of which blank ones count too.
 const LINES_PER_TICK: usize = 128;
+/// A chip also pauses once its lines have gone through this many devices, cells and slots in a tick.
+const REACH_PER_TICK: usize = 10_000;
 /// A housing has at least this many memory cells, which are its chip's stack.
 pub(crate) const STACK_SIZE: usize = 512;
 /// The offsets of a housing's cells from its first cell.
@@ -150,6 +153,11 @@ impl Network {
     /// The line that a chip runs next, counted from 1.
     pub fn next_line(&self, chip: usize) -> u32 {
         self.state.chips[chip].processor.line + 1
+    }
+
+    /// The lines of the program that a chip has now.
+    pub fn program_lines(&self, chip: usize) -> std::str::Lines<'_> {
+        self.state.chips[chip].program.source.lines()
     }
 
     pub fn chip_positions(&self) -> impl Iterator<Item = ChipPosition<'_>> {

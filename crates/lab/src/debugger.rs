@@ -5,7 +5,7 @@ mod commands;
 use std::collections::BTreeSet;
 
 use commands::{Command, Direction, HELP, Stride};
-use orrery_devices::{Network, Reading, Stage, Stepped, Stepper};
+use orrery_devices::{Network, NetworkPlan, Reading, Stage, Stepped, Stepper};
 use orrery_engine::{GalaxyReplay, RunError};
 use orrery_galaxy::Galaxy;
 use orrery_kernel::Tick;
@@ -98,10 +98,15 @@ impl<'a> Debugger<'a> {
                 "There are no breakpoints or watches.".into()
             }
             Command::Print(path) => self.print(path.unwrap_or(self.device))?,
+            Command::List(device) => self.list(device.unwrap_or(self.device))?,
             Command::Where => self.position(),
             Command::Help => HELP.into(),
             Command::Quit => return Ok(None),
         }))
+    }
+
+    fn plan(&self) -> &NetworkPlan {
+        self.galaxy.rules().networks.holding(self.device).expect("it was checked").1
     }
 
     fn network(&self) -> &Network {
@@ -137,6 +142,7 @@ impl<'a> Debugger<'a> {
         let mut report = std::collections::VecDeque::new();
         let mut watched = self.read_watched();
         let mut strides = 0;
+        let mut left_out = 0;
         let reason = loop {
             if self.step(direction)?.is_none() {
                 break Some(direction.at_limit().into());
@@ -144,7 +150,7 @@ impl<'a> Debugger<'a> {
             if direction == Direction::Forward {
                 let changes = self.stepper.latest_trace().filter(|it| it.is_change);
                 report.extend(changes.map(|it| format!("  {}, by {}", it.what, it.cause)));
-                report.drain(..report.len().saturating_sub(MAX_SHOWN));
+                left_out += report.drain(..report.len().saturating_sub(MAX_SHOWN)).count();
             }
             let before = std::mem::replace(&mut watched, self.read_watched());
             if let Some((old, new)) = before.iter().zip(&watched).find(|(old, new)| old != new) {
@@ -159,6 +165,9 @@ impl<'a> Debugger<'a> {
                 break None;
             }
         };
+        if left_out > 0 {
+            report.push_front(format!("  (earlier changes that are left out: {left_out})"));
+        }
         report.extend(reason.into_iter().chain([self.position()]));
         Ok(Vec::from(report).join("\n"))
     }
@@ -173,9 +182,25 @@ impl<'a> Debugger<'a> {
 
     fn add_breakpoint(&mut self, device: Option<&str>, line: u32) -> Result<String, ConfigError> {
         let device = device.unwrap_or(self.device);
-        let (_, plan) = self.galaxy.rules().networks.holding(self.device).expect("it was checked");
-        self.breakpoints.insert((plan.find_chip(device)?, line));
+        let chip = self.plan().find_chip(device)?;
+        let lines = self.network().program_lines(chip).count();
+        if line as usize > lines {
+            let problem = format!("the program in `{device}` ends at line {lines}");
+            return Err(ConfigError::new("", problem, "type `list` to see its lines"));
+        }
+        self.breakpoints.insert((chip, line));
         Ok(format!("The chip in `{device}` will stop before line {line}."))
+    }
+
+    /// Shows a chip's program, and marks the line that runs next.
+    fn list(&self, device: &str) -> Result<String, ConfigError> {
+        let chip = self.plan().find_chip(device)?;
+        let next = self.network().next_line(chip);
+        let lines = (1..).zip(self.network().program_lines(chip)).map(|(number, text)| {
+            let mark = if number == next { '>' } else { ' ' };
+            format!("{mark}{number:4}  {text}")
+        });
+        Ok(Vec::from_iter(lines).join("\n"))
     }
 
     /// The values at a path, and below it, each with its own path.
@@ -201,10 +226,9 @@ impl<'a> Debugger<'a> {
     fn print(&self, path: &str) -> Result<String, ConfigError> {
         let values = self.read(path);
         if values.is_empty() {
-            let (_, plan) =
-                self.galaxy.rules().networks.holding(self.device).expect("it was checked");
             let fields = self.read(device_of(path)).into_iter().map(|(name, _)| name);
-            let known = Vec::from_iter(fields.chain(plan.device_names().map(Name::to_string)));
+            let known =
+                Vec::from_iter(fields.chain(self.plan().device_names().map(Name::to_string)));
             return Err(ConfigError::unknown(
                 "",
                 "device or field",

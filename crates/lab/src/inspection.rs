@@ -208,6 +208,8 @@ impl<'a> Inspector<'a> {
             name,
             value: match value {
                 Value::Number(Some(it)) if it.fract() == 0.0 && it.abs() < 1e15 => json!(it as i64),
+                // JSON has no number for an infinity or for NaN.
+                Value::Number(Some(it)) if !it.is_finite() => json!(it.to_string()),
                 Value::Number(it) => json!(it),
                 Value::Word(it, _) => json!(it),
             },

@@ -24,7 +24,7 @@ const LAYOUTS: [Layout; 7] = [
     },
     Layout {
         file: "starvation.csv",
-        events: &["Starved", "Restocked"],
+        events: &["StockedOut", "Starved", "Restocked"],
         columns: &["event", "zone", "station", "good", "why"],
     },
     Layout {
@@ -53,7 +53,7 @@ const LAYOUTS: [Layout; 7] = [
     Layout {
         file: "battles.csv",
         events: &["Battle"],
-        columns: &["zone", "winner", "loser", "ships", "lost"],
+        columns: &["zone", "winner", "loser", "ships", "lost", "is_flown"],
     },
 ];
 
@@ -111,6 +111,8 @@ fn cell(column: &str, value: &Value) -> String {
         text.starts_with(char::is_alphabetic) && !RESERVED.contains(&&*text.to_lowercase())
     };
     match value {
+        // An event leaves out a flag that is not set.
+        Value::Null if column.starts_with("is_") => false.to_string(),
         Value::Null => String::new(),
         Value::String(id) if IDS.contains(&column) => format!("{column}-{id}"),
         Value::String(text) if is_plain(text) => text.clone(),

@@ -27,7 +27,7 @@ pub(crate) use hosting::{HostingArgs, LogFormat, OutageScope, RunArgs, ServeArgs
 use orrery_scenario::Override;
 pub(crate) use probing::{InspectArgs, TestArgs};
 pub(crate) use sweep::{SweepArgs, Variation};
-pub(crate) use tune::{Target, TuneArgs};
+pub(crate) use tune::{SettingRange, Target, TuneArgs};
 
 /// The store that `serve` and `ctl` use when none is named.
 const DEFAULT_STORE: &str = "orrery.db";

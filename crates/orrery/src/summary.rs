@@ -64,6 +64,7 @@ impl RunSummary {
                 "kills": totals.ships_lost(),
                 "events": events,
                 "launched": activity.ships_launched,
+                "retired": activity.ships_retired,
                 "conquests": activity.conquests,
                 "tasks_completed": activity.tasks_completed,
                 "tasks_failed": activity.tasks_failed,
@@ -94,13 +95,15 @@ impl RunSummary {
             lines.push(("Travel", vec![counted(activity.hops, "hop"), under_way, tolls]));
         }
         if activity.docks + census.tasks > 0 {
-            let trade = vec![
+            let mut trade = vec![
                 format!("{} delivered", counted(activity.delivered, "unit")),
                 counted(activity.docks, "docking"),
                 format!("{} done", counted(activity.tasks_completed, "task")),
                 format!("{} failed", HumanCount(activity.tasks_failed)),
                 format!("{} under way", HumanCount(census.tasks)),
             ];
+            let retired = format!("{} retired", counted(activity.ships_retired, "idle ship"));
+            trade.extend((activity.ships_retired > 0).then_some(retired));
             lines.push(("Trade", trade));
         }
         if activity.zone_steps + totals.ships_lost() + activity.ships_launched > 0 {

@@ -189,11 +189,11 @@ impl Station {
                     Some(lack) => self.lacks.insert(good.clone(), lack),
                     None => self.lacks.remove(&good),
                 };
+                let station = || Some(self.id.0.to_string().into());
                 if lack == Some(Lack::Out) {
-                    context.emit(|zone| Event::StockedOut { zone, good });
+                    context.emit(|zone| Event::StockedOut { zone, good, station: station() });
                 } else if before == Some(Lack::Out) {
-                    let station = Some(self.id.0.to_string().into());
-                    context.emit(|zone| Event::Restocked { zone, good, station });
+                    context.emit(|zone| Event::Restocked { zone, good, station: station() });
                 }
             }
             if lack != Some(Lack::Out) && store.batch > 0 {

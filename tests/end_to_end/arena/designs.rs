@@ -29,7 +29,7 @@ fn a_design_draws_with_its_twin_and_beats_a_frail_one() {
     for (arguments, phrase) in [
         ("--designs fighter", "two designs or more"),
         ("--designs fighter,hauler", "`hauler` is unarmed"),
-        ("--designs fighter,gunship --ships 2", "cost the same"),
+        ("--designs fighter,gunship --ships 2", "pass `--ships 3`"),
     ] {
         sandbox.run(&format!("arena designs {arguments}")).assert_failed(2, &[phrase]);
     }

@@ -29,6 +29,20 @@ async fn a_ship_that_is_replaced_for_nothing_is_worth_nothing() {
     served.close(&sandbox, "haven");
 }
 
+#[test]
+fn the_raiders_wait_at_their_posts() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "my.toml",
+        "extends = 'haven'
+        timeline = [
+            { at = '0s', command = { type = 'create_player', player = 'ada', faction = 'Concord' } },
+            { at = '1s', command = { type = 'deploy_ship', zone = 'Haven', design = 'cadet', player = 'ada', position = [1200, 0] } },
+        ]",
+    );
+    assert_eq!(sandbox.json("run my.toml --for 3m")["counts"]["shots"], 0);
+}
+
 #[tokio::test(flavor = "multi_thread", worker_threads = 1)]
 #[ignore = "takes five minutes: .ci/full clients"]
 async fn a_browser_plays_the_first_five_minutes_over_a_slow_network() {

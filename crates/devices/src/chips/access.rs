@@ -9,7 +9,7 @@ use crate::ic10::{
     SLOT_FIELDS, STACK_POINTER, Variable, extract_bits, hash, insert_bits, name_of,
 };
 use crate::plan::{DevicePlan, DeviceRole, MAX_UNITS, Stack};
-use crate::{Cause, MAX_PENDING};
+use crate::{Cause, MAX_PENDING, NetworkPlan};
 
 /// The fields that a program can read of any device, and not write.
 pub(super) const BUILT_IN_FIELDS: [&str; 6] =
@@ -77,7 +77,9 @@ impl<'t> ChipRun<'_, 't> {
                 self.value(value)?,
             ),
             Clear(device) => {
-                self.memory_of(self.device(*device)?).try_for_each(|cell| self.write(cell, 0.0))
+                let mut memory = self.memory_of(self.device(*device)?);
+                self.reached += memory.len();
+                memory.try_for_each(|cell| self.write(cell, 0.0))
             }
             Load(to, device, variable) => {
                 let value = self.load(self.device(*device)?, variable)?;
@@ -95,10 +97,11 @@ impl<'t> ChipRun<'_, 't> {
                 let value = self.value(value)?;
                 self.members(batch)?.try_for_each(|device| self.store(device, variable, value))
             }
-            LoadReagent(to, device, mode, good) => self.set(
-                *to,
-                self.reagent(self.device(*device)?, self.value(mode)?, self.value(good)?)?,
-            ),
+            LoadReagent(to, device, mode, good) => {
+                let device = self.device(*device)?;
+                self.reached += self.stacks_of(device).len();
+                self.set(*to, self.reagent(device, self.value(mode)?, self.value(good)?)?)
+            }
             // A good is its own reagent.
             MapReagent(to, device, good) => {
                 self.device(*device).and_then(|_| self.set(*to, self.value(good)?))
@@ -166,12 +169,14 @@ impl<'t> ChipRun<'_, 't> {
         })
     }
 
-    fn members(&self, batch: &Batch) -> Result<impl Iterator<Item = u32> + use<'t>, Fault> {
-        let directory = &self.tick.plan.directory;
+    fn members(&mut self, batch: &Batch) -> Result<impl Iterator<Item = u32> + use<'t>, Fault> {
+        let plan: &'t NetworkPlan = self.tick.plan;
+        let directory = &plan.directory;
         let prefab = self.value(&batch.prefab)?;
         let label = batch.label.as_ref().map(|it| self.value(it)).transpose()?;
-        let of_prefab = directory.by_prefab.get(&(prefab as i32)).into_iter().flatten().copied();
-        Ok(of_prefab.filter(move |&device| {
+        let of_prefab = directory.of_prefab(prefab);
+        self.reached += of_prefab.len();
+        Ok(of_prefab.iter().copied().filter(move |&device| {
             label.is_none_or(|it| it == f64::from(directory.labels[device as usize]))
         }))
     }
@@ -235,6 +240,9 @@ impl<'t> ChipRun<'_, 't> {
     }
 
     fn lacks(&self, device: u32, field: &str) -> Fault {
+        if BUILT_IN_FIELDS.contains(&field) {
+            return format!("`{field}` cannot be written");
+        }
         format!("device `{}` has no field `{field}`", self.plan_of(device).name)
     }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use orrery_kernel::Rng;
 
-use super::{Chip, ChipPlan, ERROR, LINES_PER_TICK, ON, Processor, Status};
+use super::{Chip, ChipPlan, ERROR, LINES_PER_TICK, ON, Processor, REACH_PER_TICK, Status};
 use crate::Cause;
 use crate::ic10::{
     Binding, Condition, Instruction, Jump, Operand, REGISTERS, RETURN_ADDRESS, Register,
@@ -22,6 +22,8 @@ pub(super) struct ChipRun<'r, 't> {
     pub processor: Processor,
     /// The dice of this turn, once they have been asked for.
     pub rng: Option<Rng>,
+    /// The devices, cells and slots that this turn's batches, `clr` and `lr` have gone through.
+    pub reached: usize,
 }
 
 impl DeviceTick<'_> {
@@ -45,7 +47,13 @@ impl DeviceTick<'_> {
         let program = Arc::clone(&before.program);
         let is_journalled = self.state.journal.is_some();
         let processor = Processor { status: Status::Running, ..before.processor.clone() };
-        let mut run = ChipRun { wired: &self.plan.chips[index], tick: self, processor, rng: None };
+        let mut run = ChipRun {
+            wired: &self.plan.chips[index],
+            tick: self,
+            processor,
+            rng: None,
+            reached: 0,
+        };
         for _ in 0..LINES_PER_TICK {
             let line = run.processor.line;
             let Some(instruction) = program.instructions.get(line as usize) else {
@@ -98,14 +106,21 @@ impl ChipRun<'_, '_> {
                     Status::Sleeping(self.tick.tick + ticks.clamp(1, u32::MAX.into()));
                 return Ok(false);
             }
-            Instruction::Rare(rare) => self.execute_rare(rare)?,
+            Instruction::Rare(rare) => {
+                self.execute_rare(rare)?;
+                return Ok(self.reached < REACH_PER_TICK);
+            }
         }
         Ok(true)
     }
 
     /// Stops the chip for good in this line. Returns false, since it does not go on.
     #[cold]
-    fn fail(&mut self, line: u32, why: Fault) -> bool {
+    fn fail(&mut self, line: u32, mut why: Fault) -> bool {
+        /// The cause may quote the program, and goes into an event, which must fit in one message.
+        const MAX_CAUSE_BYTES: usize = 300;
+
+        why.truncate(why.floor_char_boundary(MAX_CAUSE_BYTES));
         let ChipPlan { device, first_cell, .. } = *self.wired;
         self.tick.outside.report_chip_fault(
             &self.tick.plan.devices[device as usize].name,

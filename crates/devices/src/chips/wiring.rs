@@ -3,13 +3,10 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use orrery_model::{ConfigError, within};
+use orrery_model::ConfigError;
 
-use super::access::BUILT_IN_FIELDS;
 use crate::entries::DeviceEntry;
-use crate::ic10::{
-    DeviceOperand, FieldOperand, Instruction, PINS, RareInstruction, Variable, hash,
-};
+use crate::ic10::{PINS, hash};
 use crate::models::{HOUSING, Logic};
 use crate::{NetworkPlan, Program};
 
@@ -28,6 +25,12 @@ pub(crate) struct Directory {
     pub by_prefab: BTreeMap<i32, Vec<u32>>,
     /// The hash of each device's label.
     pub labels: Vec<i32>,
+}
+
+impl Directory {
+    pub fn of_prefab(&self, hash: f64) -> &[u32] {
+        self.by_prefab.get(&(hash as i32)).map_or(&[], Vec::as_slice)
+    }
 }
 
 impl NetworkPlan {
@@ -54,12 +57,18 @@ impl NetworkPlan {
             self.directory.by_prefab.entry(hash(&entry.prefab)).or_default().push(device);
             self.directory.labels.push(hash(entry.label.as_deref().unwrap_or(&entry.name)));
         }
+        let lints = Vec::from_iter(self.chips.iter().filter_map(|chip| self.lint_program(chip)));
+        self.lints.extend(lints);
         Ok(())
     }
 
     /// The key of an error in the program ends in `source.LINE`.
     fn add_chip(&mut self, key: &str, device: u32, entry: &DeviceEntry) -> Result<(), ConfigError> {
-        within(format!("{key}.pins"), entry.pins.len(), 0..=PINS)?;
+        if entry.pins.len() > PINS {
+            let problem = format!("a housing has {PINS} pins, and this lists {}", entry.pins.len());
+            let fix = "reach the other devices by batches, such as `sb`";
+            return Err(ConfigError::new(format!("{key}.pins"), problem, fix));
+        }
         let mut pins = [None; PINS];
         for (index, name) in entry.pins.iter().enumerate().filter(|(_, name)| !name.is_empty()) {
             pins[index] = Some(self.find_device(&format!("{key}.pins.{index}"), name)?);
@@ -70,28 +79,8 @@ impl NetworkPlan {
             })?;
         let first_cell = self.devices[device as usize].layout.cells.start;
         let chip = ChipPlan { device, first_cell, pins, program: Arc::new(program) };
-        self.lints.extend(self.first_missing_field(&chip));
         self.chips.push(chip);
         Ok(())
-    }
-
-    /// Warns of a line that would fail, since the device on its pin lacks the field.
-    fn first_missing_field(&self, chip: &ChipPlan) -> Option<String> {
-        (1..).zip(&chip.program.instructions).find_map(|(line, instruction): (u32, _)| {
-            let Instruction::Rare(rare) = instruction else { return None };
-            let (RareInstruction::Load(_, device, variable) | RareInstruction::Store(device, variable, _)) = &**rare else {
-                return None;
-            };
-            let Variable { slot: None, field: FieldOperand::Named(field) } = variable else { return None };
-            let device = match *device {
-                DeviceOperand::Pin(pin) => chip.pins[usize::from(pin)]?,
-                DeviceOperand::Housing => chip.device,
-                _ => return None,
-            };
-            let is_missing = self.cell_of(device, field).is_none() && !BUILT_IN_FIELDS.contains(&&**field);
-            let [housing, device] = [chip.device, device].map(|it| &self.devices[it as usize].name);
-            is_missing.then(|| format!("line {line} of the chip in `{housing}` uses `{field}`, a field that device `{device}` lacks"))
-        })
     }
 
     pub(crate) fn chip_in(&self, device: u32) -> Option<usize> {

@@ -54,7 +54,7 @@ fn a_fault_stops_only_its_chip_and_names_its_line() {
         ("hcf", "it ran `hcf`"),
         ("l r0 d3 On", "no device is on pin d3"),
         ("l r0 d0 Open", "device `hot` has no field `Open`"),
-        ("s d0 PrefabHash 1", "device `hot` has no field `PrefabHash`"),
+        ("s d0 PrefabHash 1", "`PrefabHash` cannot be written"),
         ("l r0 d0 9999", "no LogicType has the number 9999"),
         ("ld r0 77 On", "no device has that id"),
         ("ls r0 d1 3 Occupied", "device `bin` has no slot 3"),
@@ -113,14 +113,37 @@ fn a_mistake_is_named_with_its_line() {
             error.key
         );
     }
-    let lints = compile(&chip_network("l r0 d0 Temprature")).unwrap().lints;
-    assert_eq!(
-        lints,
-        ["line 1 of the chip in `chip` uses `Temprature`, a field that device `hot` lacks"]
-    );
     let error =
         compile("devices = [{ name = 'it', prefab = 'Lamp', source = 'yield' }]").err().unwrap();
     assert!(error.problem.contains("holds no chip"));
+}
+
+#[test]
+fn a_line_that_cannot_work_in_its_network_is_warned_of() {
+    let lints = |source| compile(&chip_network(source)).unwrap().lints;
+    for (source, mistake) in [
+        ("l r0 d0 Temprature", "uses `Temprature`, a field that device `hot` lacks"),
+        ("s d4 On 1", "uses d4, which `pins` leaves unset"),
+        ("s db Docked 1", "writes `Docked`, which can only be read"),
+        ("sb HASH(\"Bin\") Opn 1", "uses `Opn`, a field that device `bin` lacks"),
+        ("sb HASH(\"Bim\") On 1", "names a prefab that no device of its network has"),
+    ] {
+        assert_eq!(lints(source), [format!("line 1 of the chip in `chip` {mistake}")]);
+    }
+    assert!(lints("bdns d4 2\ns d4 On 1\nl r0 db Docked").is_empty());
+}
+
+#[test]
+fn a_chip_pauses_once_it_has_gone_through_many_cells_in_a_tick() {
+    // Each `clr` goes through 512 cells, so the twentieth passes 10,000.
+    let mut rig = Rig::with_chip("add r0 r0 1\nclr db\nj 0");
+    assert_eq!([(); 2].map(|()| rig.step(&[]).read("chip.registers.r0")), ["20", "40"]);
+}
+
+#[test]
+fn the_cause_of_a_fault_is_short_whatever_the_program_says() {
+    let mut rig = Rig::with_chip(&format!("l r0 d0 {}", "x".repeat(16_000)));
+    assert!((100..400).contains(&rig.step(&[]).signals().len()));
 }
 
 /// Each line of a fuzzed program is kept if it compiles, so that the programs also get to run.

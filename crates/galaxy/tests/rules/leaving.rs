@@ -126,11 +126,11 @@ fn an_enemy_that_comes_during_the_spool_up_stops_the_ship() {
 #[test]
 fn a_ship_that_is_being_hit_cannot_leave_even_if_nobody_is_at_war() {
     let mut rig = Rig::new("A-B", &[]);
-    let ada = rig.pilot("ada", "hauler");
-    let bob = rig.pilot("bob", "gunship");
+    let [ada, bob] = ["ada", "bob"].map(|name| rig.create_player(name));
+    // A new ship faces the rally point, so Bob's has Ada's before its guns.
+    let ada = rig.deploy(ada, "hauler", [0, -2950]);
+    let bob = rig.deploy(bob, "gunship", [0, -3000]);
     rig.connect(&[ada.player, bob.player]);
-    // At the helm, she keeps the brain from flying her ship to its gate.
-    assert_eq!(rig.act(ada, Action::Aim(Vec2::new(1.0, 0.0))), DONE);
     made(rig.travel(ada, 'B'));
     rig.run_for(20.0);
     let offset = position(&mut rig, ada) - position(&mut rig, bob);

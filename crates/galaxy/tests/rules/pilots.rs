@@ -1,7 +1,7 @@
 //! What the default brain does in a live zone, and what surveys are good for.
 
-use orrery_model::{ShipOrder, Trade};
-use serde_json::Value;
+use orrery_model::{Action, ShipOrder, Trade};
+use serde_json::{Value, json};
 
 use crate::rig::*;
 
@@ -86,6 +86,8 @@ fn a_fight_that_others_join_is_marked_as_disturbed() {
             rig.run_until(31.0).spawn_for(AZURE, "fighter");
         }
         assert_eq!(details(rig.run_until(6.0 * MINUTE))[0]["is_disturbed"], is_joined);
+        let ships = if is_joined { " 4" } else { " 3" };
+        assert!(rig.events("battle", &["ships"])[0].ends_with(ships));
     }
 }
 
@@ -113,6 +115,49 @@ fn a_beaten_fleet_gets_away_and_flees_through_its_gate_without_waiting_for_its_h
     assert!(
         rig.run_until(32.0 * MINUTE).events("entered", &["zone"]).last().unwrap().ends_with(" B")
     );
+}
+
+/// Ada's ship and Crimson's are in A, which is live. Ada's is at `[3000, 0]`.
+fn beside_an_enemy(design: &str, enemy: &str, enemy_at: [i32; 2]) -> (Rig, Owned) {
+    let mut rig = Rig::new("A-B", &[WAR_WITH_CRIMSON]);
+    let ada = rig.pin(true).create_player("ada");
+    let bob = json!({"type": "create_player", "player": "bob", "faction": "Crimson"});
+    let bob = serde_json::from_value(rig.as_backend(bob).must()).unwrap();
+    rig.deploy(bob, enemy, enemy_at);
+    let ship = rig.deploy(ada, design, [3000, 0]);
+    (rig, ship)
+}
+
+#[test]
+fn a_players_miner_is_not_frightened_out_of_its_order() {
+    let (mut rig, ada) = beside_an_enemy("miner", "fighter", [3150, 100]);
+    rig.order(ada, ShipOrder::Mine).unwrap();
+    rig.run_until_idle(ada);
+    assert_eq!(rig.events("order_ended", &["failure"]).len(), 1);
+    assert!(units_in(&rig.inside(ada), "ore") + units_in(&rig.inside(ada), "ice") > 0);
+}
+
+#[test]
+fn a_players_patrol_does_not_fly_at_an_enemy_that_it_has_not_detected() {
+    let course = |enemy_at| {
+        let (mut rig, ada) = beside_an_enemy("gunship", "hauler", enemy_at);
+        rig.order(ada, ShipOrder::Patrol).unwrap();
+        rig.run_for(20.0).vessel(ada).motion.unwrap()[0]
+    };
+    assert_eq!(course([3000, 3500]), course([3000, -3500]));
+}
+
+#[test]
+fn an_order_starts_a_drill_that_the_player_has_already_aimed() {
+    let mined = |aimed_at| {
+        let mut rig = Rig::new("A-B", &[]);
+        let ada = rig.pin(true).pilot("ada", "miner");
+        let _ = rig.act(ada, Action::TargetBody(aimed_at));
+        rig.order(ada, ShipOrder::Mine).unwrap();
+        let ship = rig.run_for(3.0 * MINUTE).inside(ada);
+        units_in(&ship, "ore") + units_in(&ship, "ice")
+    };
+    assert!((1..=10).all(|body| mined(Some(body)) > 0));
 }
 
 #[test]

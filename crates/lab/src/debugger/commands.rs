@@ -10,12 +10,13 @@ break [DEVICE] LINE    stop when a chip comes to this line
 watch PATH             stop when a field changes, such as valve.Open
 clear                  remove all breakpoints and watches
 print [PATH]           show a device or one of its fields
+list [DEVICE]          show a chip's program, with the numbers of its lines
 where                  show the time, and each chip's next line
 quit";
 
-const VERBS: [&str; 13] = [
+const VERBS: [&str; 14] = [
     "next", "back", "step", "unstep", "continue", "reverse", "break", "watch", "clear", "print",
-    "where", "help", "quit",
+    "list", "where", "help", "quit",
 ];
 
 #[derive(Clone, Copy, PartialEq)]
@@ -39,6 +40,7 @@ pub(super) enum Command<'a> {
     Watch(&'a str),
     Clear,
     Print(Option<&'a str>),
+    List(Option<&'a str>),
     Where,
     Help,
     Quit,
@@ -47,7 +49,7 @@ pub(super) enum Command<'a> {
 impl Direction {
     pub fn at_limit(self) -> &'static str {
         match self {
-            Direction::Forward => "Nothing more happens in this network before the end.",
+            Direction::Forward => "Nothing more happens in this network before the world's end.",
             Direction::Back => "The journal goes back no further.",
         }
     }
@@ -73,6 +75,7 @@ impl Command<'_> {
             ["watch", path] => Command::Watch(path),
             ["clear"] => Command::Clear,
             ["print"] | ["print", _] => Command::Print(words.get(1).copied()),
+            ["list"] | ["list", _] => Command::List(words.get(1).copied()),
             [] | ["where"] => Command::Where,
             ["help"] => Command::Help,
             ["quit"] => Command::Quit,
@@ -91,6 +94,10 @@ impl Command<'_> {
 fn positive(word: &str) -> Result<u32, ConfigError> {
     let number = word.parse().ok().filter(|&it| it > 0);
     number.ok_or_else(|| {
-        ConfigError::new("", format!("`{word}` is not a count"), "give a whole number from 1 up")
+        ConfigError::new(
+            "",
+            format!("`{word}` is not a count or a line's number"),
+            "give a whole number from 1 up",
+        )
     })
 }

@@ -214,7 +214,6 @@ pub enum AdminCommand {
     /// Sets or removes an entity's metadata, which is the backend's own text about it.
     Annotate(Name, Option<String>),
     Write(ZoneId, FieldWrite),
-    Program(ZoneId, Box<NewProgram>),
     /// Creates a player that is deleted once it has been away for a while.
     EnrolGuest(Name, FactionId),
     /// A command as the client sent it. The registrar looks up its names, because a gateway's map
@@ -247,6 +246,7 @@ pub enum AdminCommand {
         zone: ZoneId,
         design: Name,
     },
+    Program(ZoneId, Box<NewProgram>),
 }
 
 /// Who gets a ship that a backend spawns.

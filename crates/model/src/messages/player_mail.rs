@@ -74,8 +74,6 @@ pub enum PlayerMail {
 
     /// Has a zone write a device's field. A write from the timeline has no command id.
     Write(Option<CommandId>, FieldWrite),
-    /// Has a zone replace a chip's program.
-    Program(CommandId, Box<NewProgram>),
 
     /// The registrar tells the holder of an entity's metadata to set it, or without a value to
     /// remove it.
@@ -143,6 +141,8 @@ pub enum PlayerMail {
     Ask(CommandId, ZoneQuestion),
     /// The registrar tells a zone whether to stay live.
     Pin(CommandId, bool),
+    /// Has a zone replace a chip's program.
+    Program(CommandId, Box<NewProgram>),
 }
 
 /// A new value for one field of a device.

@@ -80,7 +80,13 @@ events! {
     AsteroidDepleted { ship: Id, zone: Name, body: u16 },
     StationTowed { ship: Id, zone: Name },
     /// A station has too little of a good for one more batch.
-    StockedOut { zone: Name, good: Name },
+    StockedOut {
+        zone: Name,
+        good: Name,
+        /// The station's id. Events that an earlier release stored lack it.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        station: Option<Name>
+    },
     Restocked {
         zone: Name,
         good: Name,
@@ -184,8 +190,6 @@ events! {
     /// A driver or a device has emitted a signal.
     Signal { zone: Name, source: Name, name: Name },
     DevicesHalted { zone: Name, network: Name, why: Name },
-    /// A chip has stopped in this line of its program, which is counted from 1.
-    ChipFailed { zone: Name, device: Name, line: u32, why: Name },
     /// An order that the timeline gave to the fleet of this name has ended, for one ship or for all.
     CueEnded { name: Name, order: Name, failure: Option<Rejection> },
 
@@ -299,6 +303,8 @@ events! {
     BountyPaid { ship: Id, zone: Name, faction: Name, hunter: Id, credits: u64 },
     /// A station has grown or shrunk. It makes its goods at `percent` of its recipes' own pace.
     StationResized { zone: Name, station: Name, station_kind: Name, percent: u32 },
+    /// A chip has stopped in this line of its program, which is counted from 1.
+    ChipFailed { zone: Name, device: Name, line: u32, why: Name },
 }
 
 impl Event {

@@ -80,7 +80,7 @@ pub(crate) struct HostingArgs {
     /// Shard processes on this machine
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = count(64))]
     pub shards: usize,
-    /// Worker threads in each shard [default: the cores, shared among the shards; 1 to run a small galaxy that is all off screen]
+    /// Worker threads in each shard [default: the cores, shared among the shards; 1 or 2 to run a small galaxy that is all off screen]
     #[arg(long, value_name = "N", value_parser = count(256))]
     pub threads: Option<usize>,
     /// Write every event since tick 0 to this file, as JSON Lines

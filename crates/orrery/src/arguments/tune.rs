@@ -61,6 +61,18 @@ pub(crate) struct Target {
 }
 
 impl SettingRange {
+    /// The same range with fractions, if it was written in whole numbers.
+    pub fn with_fractions(&self) -> Option<SettingRange> {
+        (self.kind == NumberKind::Whole)
+            .then(|| SettingRange { kind: NumberKind::Decimal, ..self.clone() })
+    }
+
+    /// A setting that only a key which takes fractions accepts.
+    pub fn fractional_setting(&self) -> Override {
+        SettingRange { high: self.low + 1.0, kind: NumberKind::Decimal, ..self.clone() }
+            .setting_at(1, 2)
+    }
+
     /// A range of whole numbers has no more steps than numbers.
     pub fn steps(&self, wanted: usize) -> u32 {
         match self.kind {

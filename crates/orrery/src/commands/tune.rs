@@ -7,7 +7,7 @@ use orrery_model::ConfigError;
 use orrery_scenario::{BadInput, Override, Scenario};
 use serde::Serialize;
 
-use crate::arguments::{Target, TuneArgs, seed_override};
+use crate::arguments::{SettingRange, Target, TuneArgs, seed_override};
 use crate::built_in;
 use crate::error::CliError;
 use crate::output::{self, counted};
@@ -36,7 +36,7 @@ struct TargetResult {
 #[serde(rename_all = "snake_case")]
 enum Verdict {
     Met,
-    /// The mean misses, but its interval reaches the target.
+    /// The interval is too wide to say whether the figure is within the tolerance.
     Unsure,
     Missed,
 }
@@ -44,13 +44,15 @@ enum Verdict {
 struct Tuner<'a> {
     options: &'a TuneArgs,
     registry: Registry,
+    ranges: Vec<SettingRange>,
     /// The last step of each range.
     steps: Vec<u32>,
 }
 
 pub(crate) fn tune(options: &TuneArgs, registry: Registry) -> Result<(), CliError> {
-    let steps = options.range.iter().map(|range| range.steps(options.steps)).collect();
-    let tuner = Tuner { options, registry, steps };
+    let ranges = ranges_to_search(options, &registry);
+    let steps = ranges.iter().map(|range| range.steps(options.steps)).collect();
+    let tuner = Tuner { options, registry, ranges, steps };
     tuner.check_ranges()?;
     let seeds = &options.seeds.0;
     let bar = output::counting_bar(options.candidates);
@@ -92,9 +94,21 @@ pub(crate) fn tune(options: &TuneArgs, registry: Registry) -> Result<(), CliErro
     }
 }
 
+/// A range between whole numbers is searched in fractions if its key takes them.
+fn ranges_to_search(options: &TuneArgs, registry: &Registry) -> Vec<SettingRange> {
+    let takes_fractions = |range: &SettingRange| {
+        let overrides = [range.fractional_setting(), seed_override(options.seeds.0[0])];
+        built_in::load_with(&options.scenario, &overrides, registry.clone()).is_ok()
+    };
+    let searched = |range: &SettingRange| {
+        range.with_fractions().filter(takes_fractions).unwrap_or_else(|| range.clone())
+    };
+    options.range.iter().map(searched).collect()
+}
+
 impl Tuner<'_> {
     fn settings_at(&self, point: &Point) -> Vec<Override> {
-        let axes = self.options.range.iter().zip(point.iter().zip(&self.steps));
+        let axes = self.ranges.iter().zip(point.iter().zip(&self.steps));
         axes.map(|(range, (&step, &steps))| range.setting_at(step, steps)).collect()
     }
 
@@ -106,7 +120,7 @@ impl Tuner<'_> {
 
     /// Loads both ends of the ranges, so that a mistake is found before any run starts.
     fn check_ranges(&self) -> Result<(), BadInput> {
-        let ranges = &self.options.range;
+        let ranges = &self.ranges;
         for (index, range) in ranges.iter().enumerate() {
             if ranges[..index].iter().any(|earlier| earlier.key == range.key) {
                 return Err(BadInput::new(
@@ -173,9 +187,11 @@ impl Tuner<'_> {
 fn judge(target: &Target, confirmed: Option<Interval>, tolerance: f64) -> TargetResult {
     let verdict = confirmed.map_or(Verdict::Missed, |Interval { mean, margin }| {
         let off = (mean - target.value).abs();
-        if off <= tolerance * tuning::scale_of(target.value) {
+        let allowed = tolerance * tuning::scale_of(target.value);
+        let margin = margin.unwrap_or(0.0);
+        if off <= allowed && margin <= allowed {
             Verdict::Met
-        } else if margin.is_some_and(|margin| off <= margin) {
+        } else if off <= allowed.max(margin) {
             Verdict::Unsure
         } else {
             Verdict::Missed
@@ -206,4 +222,19 @@ fn describe(answer: &Answer) -> String {
         "{settings}\n\nFound in {runs}, and tried on {seeds}: means, with 95% intervals.\n\n{}",
         output::columns(&rows)
     )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_target_is_met_only_by_a_mean_that_is_near_it_and_well_measured() {
+        let target = Target { figure: "tolls".into(), value: 100.0 };
+        let verdict = |(mean, margin)| {
+            judge(&target, Some(Interval { mean, margin: Some(margin) }), 0.05).verdict
+        };
+        let verdicts = [(103.0, 4.0), (103.0, 40.0), (120.0, 40.0), (120.0, 4.0)].map(verdict);
+        assert!(verdicts == [Verdict::Met, Verdict::Unsure, Verdict::Unsure, Verdict::Missed]);
+    }
 }

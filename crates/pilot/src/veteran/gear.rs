@@ -32,7 +32,7 @@ pub(super) struct GearWishes {
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct GearState {
     /// A player's gear is left as the player has set it, and its consumables are not used up.
-    is_players: bool,
+    pub is_players: bool,
     pub has_afterburner: bool,
     pub has_tractor: bool,
     /// The wishes that were last turned into commands.

@@ -79,7 +79,8 @@ impl Pilot {
         commands: &mut Vec<PilotCommand>,
     ) {
         let view = situation.view;
-        let is_willing = is_armed(ship) && !ship.is_routed && !situation.is_beaten;
+        let is_beaten = situation.is_beaten && !self.gear.is_players;
+        let is_willing = is_armed(ship) && !ship.is_routed && !is_beaten;
         // A station looks out for its side even if it cannot fight.
         let enemy = if is_willing || ship.is_carried {
             choose_enemy(ship, self.chase_m_s(ship), situation)
@@ -97,6 +98,7 @@ impl Pilot {
         self.state = match enemy {
             Some(_) if is_armed(ship) => PilotState::Engage,
             _ if ship.is_carried => PilotState::Cruise,
+            _ if self.gear.is_players => players_state(ship, view),
             _ if is_willing => self.without_enemy(ship, situation, search),
             _ => self.without_fight(ship, situation),
         };
@@ -154,12 +156,8 @@ impl Pilot {
         if has_refuge || !(is_in_fight || ship.is_routed) {
             return PilotState::Cruise;
         }
-        let hunters = situation.view.contacts_of(ship).filter(|it| it.hostile && !it.is_carried);
-        let away = hunters
-            .map(|it| ship.position - it.position)
-            .map(|it| it * (1.0 / it.length_squared().max(1.0)));
-        match (away.reduce(|sum, it| sum + it), self.state, situation.alarm) {
-            (Some(away), _, _) => PilotState::Withdraw(away.direction()),
+        match (course_from_hunters(ship, situation.view), self.state, situation.alarm) {
+            (Some(course), _, _) => PilotState::Withdraw(course),
             (None, PilotState::Withdraw(_), _) if is_in_fight => self.state,
             (None, _, Some(alarm)) if is_in_fight && situation.is_beaten => {
                 PilotState::Withdraw((ship.position - alarm.position).direction())
@@ -211,6 +209,26 @@ impl Pilot {
         wishes.tractor = away(&lot) <= TRACTOR_M;
         StepPlan { aim: Some(lot.position - ship.position), ..fly_to(ship, Some(lot)) }
     }
+}
+
+/// The next state of a player's ship that has nothing to shoot at.
+///
+/// It does not search or pursue, since its course would show the player what only its side knows. It
+/// does not flee from an order, or from an enemy that it has lost sight of, since it is never routed
+/// and so would never stop.
+fn players_state(ship: &OwnShip, view: &PilotView) -> PilotState {
+    let may_flee = ship.task.is_none() && !is_armed(ship);
+    let course = may_flee.then(|| course_from_hunters(ship, view)).flatten();
+    course.map_or(PilotState::Cruise, PilotState::Withdraw)
+}
+
+/// The direction away from the hostile ships that a ship detects, of which the nearest count most.
+fn course_from_hunters(ship: &OwnShip, view: &PilotView) -> Option<Vec2> {
+    let hunters = view.contacts_of(ship).filter(|it| it.hostile && !it.is_carried);
+    let away = hunters
+        .map(|it| ship.position - it.position)
+        .map(|it| it * (1.0 / it.length_squared().max(1.0)));
+    away.reduce(|sum, it| sum + it).map(Vec2::direction)
 }
 
 fn pursue(ship: &OwnShip, situation: &Situation, search: &Search) -> StepPlan {

@@ -70,14 +70,16 @@ impl FightRecord {
         self.is_disturbed |= self.factions.contains(&faction);
     }
 
-    fn emit(mut self, winner: Option<usize>, context: &mut ZoneContext) {
+    /// `survivors` are the ships of both sides that are still in the fight.
+    fn emit(mut self, winner: Option<usize>, survivors: u32, context: &mut ZoneContext) {
         let lost = self.lost[0] + self.lost[1];
         if let Some(side) = winner {
             self.sides[side].has_won = true;
             // A side that has docked or left without a loss has not given battle.
             if lost > 0 || !self.is_disturbed {
                 let [winner, loser] = [side, 1 - side].map(|side| self.sides[side].faction.clone());
-                let ships = self.sides[0].ships + self.sides[1].ships;
+                // Ships may have joined since the fight began.
+                let ships = (self.sides[0].ships + self.sides[1].ships).max(lost + survivors);
                 context.emit(|zone| Event::Battle {
                     zone,
                     winner,
@@ -143,7 +145,9 @@ impl Zone {
                 [false, true] => Some(1),
                 _ => None,
             };
-            record.emit(winner, context);
+            let survivors = self.in_space().filter(|it| record.factions.contains(&it.faction));
+            let survivors = survivors.count() as u32;
+            record.emit(winner, survivors, context);
         }
         if is_flown && self.conflict.record.is_none() {
             let line_up = self

@@ -112,6 +112,13 @@ impl Zone {
     ) {
         self.end_active_order(ship, Err(Rejection::Superseded), context);
         self.undock(ship, context);
+        // A brain takes a tool that is aimed at its body to be working, but a player may have only aimed it.
+        if (goal.is_mining() || goal == Goal::Survey)
+            && let Some(live) = &mut self.live
+            && let Some(place) = live.place_of(ship)
+        {
+            live.ships[place].stop_tools();
+        }
         let lapses = context.in_seconds(seconds);
         self.active_orders
             .insert(ship, ActiveOrder { goal, body: None, order_id, serial: 0, lapses, leg: None });

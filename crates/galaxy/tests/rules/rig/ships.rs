@@ -7,8 +7,9 @@ use orrery_model::{
     PilotCommand, PlayerCommand, REGISTRAR, Routing, ShipChange, ShipHolder, ShipOrder, StationId,
     Trade, ZoneId,
 };
+use serde_json::json;
 
-use super::{DONE, Rig, made, zone};
+use super::{DONE, Outcome, Rig, made, zone};
 
 pub const WAR_WITH_CRIMSON: &str = "wars = [{ between = ['Azure', 'Crimson'] }]";
 
@@ -31,6 +32,13 @@ impl Rig {
     pub fn pilot(&mut self, name: &str, design: &str) -> Owned {
         let player = self.create_player(name);
         self.give_new_ship(player, design, 'A')
+    }
+
+    /// Gives a player a new ship at a point in A.
+    pub fn deploy(&mut self, player: Id, design: &str, position: [i32; 2]) -> Owned {
+        let name = self.player(player).name;
+        let command = json!({"type": "deploy_ship", "zone": "A", "design": design, "player": name, "position": position});
+        Owned { player, ship: serde_json::from_value(self.as_backend(command).must()).unwrap() }
     }
 
     /// Gives a faction a new ship in A.

@@ -16,7 +16,7 @@ pub(super) fn show(
     if standings.unmirrored > 0 {
         let count = matches(standings.unmirrored);
         output::remark(format_args!(
-            "warning: {count} were played from one side only, which may skew the ratings"
+            "warning: the ratings may be skewed by {count} played from one side only"
         ));
     }
     if let Some(file) = report {
