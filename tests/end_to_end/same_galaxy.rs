@@ -73,22 +73,22 @@ fn check(scenario: (&str, &[&str]), pinned_digest: &str) {
 
 #[test]
 fn frontier_is_the_same_anywhere() {
-    check(FRONTIER, "a2b0d55342f901c9f29848f3e5f0acc6");
+    check(FRONTIER, "7055ebb73e01693ce88c76f737556992");
 }
 
 #[test]
 fn frontier_on_a_beat_is_the_same_anywhere() {
-    check(FRONTIER_ON_A_BEAT, "d51c2a1a485ec5f4a34e48db9f599444");
+    check(FRONTIER_ON_A_BEAT, "6e6878e951bdb9acded37cd00620e18e");
 }
 
 #[test]
 fn traffic_is_the_same_anywhere() {
-    check(TRAFFIC, "4c779f6b9b99172bfc6297a7d57b4702");
+    check(TRAFFIC, "84c6bf33e46ae39f69dda7ecc1319cd9");
 }
 
 #[test]
 fn battle_is_the_same_anywhere() {
-    check(BATTLE, "dd921d48464534c663dc3014cd0d7472");
+    check(BATTLE, "a020a322832bc145422b79c80361a3e2");
 }
 
 #[test]

@@ -6768,7 +6768,6 @@ namespace Orrery
             "dilated" => DilatedEvent.FromJson(json),
             "signal" => SignalEvent.FromJson(json),
             "devices_halted" => DevicesHaltedEvent.FromJson(json),
-            "chip_failed" => ChipFailedEvent.FromJson(json),
             "cue_ended" => CueEndedEvent.FromJson(json),
             "credits_transferred" => CreditsTransferredEvent.FromJson(json),
             "ship_transferred" => ShipTransferredEvent.FromJson(json),
@@ -6797,6 +6796,7 @@ namespace Orrery
             "bounty_posted" => BountyPostedEvent.FromJson(json),
             "bounty_paid" => BountyPaidEvent.FromJson(json),
             "station_resized" => StationResizedEvent.FromJson(json),
+            "chip_failed" => ChipFailedEvent.FromJson(json),
             _ => new UnknownEvent(json),
         };
     }
@@ -7996,6 +7996,9 @@ namespace Orrery
 
         public string Good { get; set; }
 
+        /// <summary>The station's id. Events that an earlier release stored lack it.</summary>
+        public string? Station { get; set; }
+
         public long Tick { get; set; }
 
         public string Actor { get; set; }
@@ -8005,6 +8008,7 @@ namespace Orrery
         public static new StockedOutEvent FromJson(Json json)
         {
             var result = new StockedOutEvent(json["zone"].AsString(), json["good"].AsString(), json["tick"].AsLong(), json["actor"].AsString(), json["n"].AsLong());
+            if (!json["station"].IsNull) result.Station = json["station"].AsString();
             return result;
         }
 
@@ -8014,6 +8018,7 @@ namespace Orrery
             json["kind"] = "stocked_out";
             json["zone"] = (Json)Zone;
             json["good"] = (Json)Good;
+            if (Station != null) json["station"] = (Json)Station;
             json["tick"] = (Json)Tick;
             json["actor"] = (Json)Actor;
             json["n"] = (Json)N;
@@ -9138,55 +9143,6 @@ namespace Orrery
             json["kind"] = "devices_halted";
             json["zone"] = (Json)Zone;
             json["network"] = (Json)Network;
-            json["why"] = (Json)Why;
-            json["tick"] = (Json)Tick;
-            json["actor"] = (Json)Actor;
-            json["n"] = (Json)N;
-            return json;
-        }
-    }
-
-    /// <summary>A chip has stopped in this line of its program, which is counted from 1.</summary>
-    public sealed class ChipFailedEvent : GalaxyEvent
-    {
-        public ChipFailedEvent(string @zone, string @device, long @line, string @why, long @tick, string @actor, long @n)
-        {
-            Zone = @zone;
-            Device = @device;
-            Line = @line;
-            Why = @why;
-            Tick = @tick;
-            Actor = @actor;
-            N = @n;
-        }
-
-        public string Zone { get; set; }
-
-        public string Device { get; set; }
-
-        public long Line { get; set; }
-
-        public string Why { get; set; }
-
-        public long Tick { get; set; }
-
-        public string Actor { get; set; }
-
-        public long N { get; set; }
-
-        public static new ChipFailedEvent FromJson(Json json)
-        {
-            var result = new ChipFailedEvent(json["zone"].AsString(), json["device"].AsString(), json["line"].AsLong(), json["why"].AsString(), json["tick"].AsLong(), json["actor"].AsString(), json["n"].AsLong());
-            return result;
-        }
-
-        public override Json ToJson()
-        {
-            var json = new Json();
-            json["kind"] = "chip_failed";
-            json["zone"] = (Json)Zone;
-            json["device"] = (Json)Device;
-            json["line"] = (Json)Line;
             json["why"] = (Json)Why;
             json["tick"] = (Json)Tick;
             json["actor"] = (Json)Actor;
@@ -10634,6 +10590,55 @@ namespace Orrery
             json["station"] = (Json)Station;
             json["station_kind"] = (Json)StationKind;
             json["percent"] = (Json)Percent;
+            json["tick"] = (Json)Tick;
+            json["actor"] = (Json)Actor;
+            json["n"] = (Json)N;
+            return json;
+        }
+    }
+
+    /// <summary>A chip has stopped in this line of its program, which is counted from 1.</summary>
+    public sealed class ChipFailedEvent : GalaxyEvent
+    {
+        public ChipFailedEvent(string @zone, string @device, long @line, string @why, long @tick, string @actor, long @n)
+        {
+            Zone = @zone;
+            Device = @device;
+            Line = @line;
+            Why = @why;
+            Tick = @tick;
+            Actor = @actor;
+            N = @n;
+        }
+
+        public string Zone { get; set; }
+
+        public string Device { get; set; }
+
+        public long Line { get; set; }
+
+        public string Why { get; set; }
+
+        public long Tick { get; set; }
+
+        public string Actor { get; set; }
+
+        public long N { get; set; }
+
+        public static new ChipFailedEvent FromJson(Json json)
+        {
+            var result = new ChipFailedEvent(json["zone"].AsString(), json["device"].AsString(), json["line"].AsLong(), json["why"].AsString(), json["tick"].AsLong(), json["actor"].AsString(), json["n"].AsLong());
+            return result;
+        }
+
+        public override Json ToJson()
+        {
+            var json = new Json();
+            json["kind"] = "chip_failed";
+            json["zone"] = (Json)Zone;
+            json["device"] = (Json)Device;
+            json["line"] = (Json)Line;
+            json["why"] = (Json)Why;
             json["tick"] = (Json)Tick;
             json["actor"] = (Json)Actor;
             json["n"] = (Json)N;

@@ -1548,7 +1548,7 @@ export interface ErrorServerMessage extends Problem {
     type: "error";
 }
 /** A line of the event log. Zones, factions and content go by name, so that it can be read alone. */
-export type Event = DepartedEvent | LeftEvent | EnteredEvent | ArrivedEvent | TollPaidEvent | StrandedEvent | BlockadedEvent | ReroutedEvent | CancelledEvent | ToppedUpEvent | SteeringRefusedEvent | InterceptedEvent | TransitEventEvent | ChoiceMadeEvent | WokenLateEvent | DockedEvent | UndockedEvent | LoadedEvent | DeliveredEvent | JettisonedEvent | TaskAssignedEvent | TaskCompletedEvent | TaskFailedEvent | SurveyedEvent | AsteroidDepletedEvent | StationTowedEvent | StockedOutEvent | RestockedEvent | ShipLaunchedEvent | AccountsEvent | DestroyedEvent | SevereRiskEvent | StationRebuiltEvent | BattleEvent | FightFlownEvent | SiegeBegunEvent | SiegeLiftedEvent | OwnerChangedEvent | StationFoundedEvent | WarDeclaredEvent | PeaceMadeEvent | BlockadeBegunEvent | BlockadeLiftedEvent | TollSetEvent | FactionFellEvent | OrderEndedEvent | JobEndedEvent | BackendCommandEvent | DilatedEvent | SignalEvent | DevicesHaltedEvent | ChipFailedEvent | CueEndedEvent | CreditsTransferredEvent | ShipTransferredEvent | CargoTransferredEvent | GatesTransferredEvent | SystemCreatedEvent | SystemRemovedEvent | GateOpenedEvent | GateClosedEvent | FactionCreatedEvent | StandingSetEvent | StationTransferredEvent | ShipMovedEvent | ItemMadeEvent | OfferMadeEvent | OfferEndedEvent | ServiceEventEvent | ServiceFailedEvent | CueAnsweredEvent | HauledEvent | StarvedEvent | StockTakenEvent | ShipRetiredEvent | PlunderedEvent | BookedEvent | BountyPostedEvent | BountyPaidEvent | StationResizedEvent;
+export type Event = DepartedEvent | LeftEvent | EnteredEvent | ArrivedEvent | TollPaidEvent | StrandedEvent | BlockadedEvent | ReroutedEvent | CancelledEvent | ToppedUpEvent | SteeringRefusedEvent | InterceptedEvent | TransitEventEvent | ChoiceMadeEvent | WokenLateEvent | DockedEvent | UndockedEvent | LoadedEvent | DeliveredEvent | JettisonedEvent | TaskAssignedEvent | TaskCompletedEvent | TaskFailedEvent | SurveyedEvent | AsteroidDepletedEvent | StationTowedEvent | StockedOutEvent | RestockedEvent | ShipLaunchedEvent | AccountsEvent | DestroyedEvent | SevereRiskEvent | StationRebuiltEvent | BattleEvent | FightFlownEvent | SiegeBegunEvent | SiegeLiftedEvent | OwnerChangedEvent | StationFoundedEvent | WarDeclaredEvent | PeaceMadeEvent | BlockadeBegunEvent | BlockadeLiftedEvent | TollSetEvent | FactionFellEvent | OrderEndedEvent | JobEndedEvent | BackendCommandEvent | DilatedEvent | SignalEvent | DevicesHaltedEvent | CueEndedEvent | CreditsTransferredEvent | ShipTransferredEvent | CargoTransferredEvent | GatesTransferredEvent | SystemCreatedEvent | SystemRemovedEvent | GateOpenedEvent | GateClosedEvent | FactionCreatedEvent | StandingSetEvent | StationTransferredEvent | ShipMovedEvent | ItemMadeEvent | OfferMadeEvent | OfferEndedEvent | ServiceEventEvent | ServiceFailedEvent | CueAnsweredEvent | HauledEvent | StarvedEvent | StockTakenEvent | ShipRetiredEvent | PlunderedEvent | BookedEvent | BountyPostedEvent | BountyPaidEvent | StationResizedEvent | ChipFailedEvent;
 /** Ships have formed a fleet and begun a journey. */
 export interface DepartedEvent {
     kind: "departed";
@@ -1799,6 +1799,8 @@ export interface StockedOutEvent {
     kind: "stocked_out";
     zone: string;
     good: string;
+    /** The station's id. Events that an earlier release stored lack it. */
+    station?: string | null;
     tick: number;
     actor: string;
     n: number;
@@ -2046,17 +2048,6 @@ export interface DevicesHaltedEvent {
     kind: "devices_halted";
     zone: string;
     network: string;
-    why: string;
-    tick: number;
-    actor: string;
-    n: number;
-}
-/** A chip has stopped in this line of its program, which is counted from 1. */
-export interface ChipFailedEvent {
-    kind: "chip_failed";
-    zone: string;
-    device: string;
-    line: number;
     why: string;
     tick: number;
     actor: string;
@@ -2383,6 +2374,17 @@ export interface StationResizedEvent {
     station: string;
     station_kind: string;
     percent: number;
+    tick: number;
+    actor: string;
+    n: number;
+}
+/** A chip has stopped in this line of its program, which is counted from 1. */
+export interface ChipFailedEvent {
+    kind: "chip_failed";
+    zone: string;
+    device: string;
+    line: number;
+    why: string;
     tick: number;
     actor: string;
     n: number;

@@ -2235,7 +2235,6 @@ export type Event =
   | DilatedEvent
   | SignalEvent
   | DevicesHaltedEvent
-  | ChipFailedEvent
   | CueEndedEvent
   | CreditsTransferredEvent
   | ShipTransferredEvent
@@ -2263,7 +2262,8 @@ export type Event =
   | BookedEvent
   | BountyPostedEvent
   | BountyPaidEvent
-  | StationResizedEvent;
+  | StationResizedEvent
+  | ChipFailedEvent;
 
 /** Ships have formed a fleet and begun a journey. */
 export interface DepartedEvent {
@@ -2541,6 +2541,8 @@ export interface StockedOutEvent {
   kind: "stocked_out";
   zone: string;
   good: string;
+  /** The station's id. Events that an earlier release stored lack it. */
+  station?: string | null;
   tick: number;
   actor: string;
   n: number;
@@ -2812,18 +2814,6 @@ export interface DevicesHaltedEvent {
   kind: "devices_halted";
   zone: string;
   network: string;
-  why: string;
-  tick: number;
-  actor: string;
-  n: number;
-}
-
-/** A chip has stopped in this line of its program, which is counted from 1. */
-export interface ChipFailedEvent {
-  kind: "chip_failed";
-  zone: string;
-  device: string;
-  line: number;
   why: string;
   tick: number;
   actor: string;
@@ -3178,6 +3168,18 @@ export interface StationResizedEvent {
   station: string;
   station_kind: string;
   percent: number;
+  tick: number;
+  actor: string;
+  n: number;
+}
+
+/** A chip has stopped in this line of its program, which is counted from 1. */
+export interface ChipFailedEvent {
+  kind: "chip_failed";
+  zone: string;
+  device: string;
+  line: number;
+  why: string;
   tick: number;
   actor: string;
   n: number;

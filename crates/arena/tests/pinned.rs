@@ -54,7 +54,7 @@ fn matches_end_as_pinned() {
         digest_of_match("duel", ["doctrine.v1", "kiter.v1"]),
         digest_of_match("fleets", ["brawler.v1", "ambusher.v1"]),
     ];
-    assert_eq!(digests, ["357d2a47be16fa413dd2536f3d77e24d", "8d996c4bf92913682f61e3e76a7dfe0b"]);
+    assert_eq!(digests, ["62fcf8023924cfb8769bfc63fe2610bc", "08ed8e3f85b45a4c055319d407a84e5b"]);
 }
 
 #[test]
@@ -67,7 +67,7 @@ fn a_short_frontier_ends_as_pinned() {
     for kind in ["Battle", "Delivered", "Entered"] {
         assert!(events.iter().any(|it| it.event.variant() == kind), "no {kind}");
     }
-    assert_eq!(workers.summarise().digest.to_string(), "a4a93a09dcf8cad80cc467941d1b2dc4");
+    assert_eq!(workers.summarise().digest.to_string(), "d931355343fb2ba483b30a733b5cec2d");
 }
 
 #[test]
@@ -95,10 +95,10 @@ fn the_example_scripts_end_as_pinned() {
     assert_eq!(
         digests,
         [
-            "b1e7252be5b4da86fb60da8038ce75d7",
-            "8930a81d75877db534e1e650da01ec48",
-            "ad3617624f40fa9444f96af6f3c925d8",
-            "825ee501e0545b69b56d734e88859511"
+            "c9d7296947c50c456ddf99685578178f",
+            "c11d66b3d7efa16657ad9716200dbaef",
+            "a6e985d3ded259c5aacde092f98bca67",
+            "07553f3840a50e42abf6a8e2adc2d2a3"
         ]
     );
 }
