@@ -155,7 +155,7 @@ fn tune_finds_a_planted_optimum_in_a_fifth_of_a_grids_runs() {
     );
 
     let taxes = sandbox.json("tune my.toml --seeds 1 --range market.tax=0..1 --target tolls=2");
-    assert!(taxes["runs"].as_u64().unwrap() > 2, "a share is searched in fractions");
+    assert_eq!(taxes["settings"][0], "market.tax=0.5", "a share is searched in fractions");
 
     sandbox.run(&format!("{tune} --target tolls=400")).assert_failed(1, &["miss `tolls`"]);
     for (options, phrase) in [
