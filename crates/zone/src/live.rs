@@ -18,8 +18,8 @@ pub(crate) use step::DetailReader;
 use attackers::DepartedShips;
 use orrery_kernel::{Id, Tick};
 use orrery_model::{
-    Action, Chart, Exposure, FactionId, Lot, Notice, PackedShip, PilotCommand, Refusal, Security,
-    SidePicture, Vec2, player_behind,
+    Action, Chart, Exposure, FactionId, Lot, Notice, PackedShip, PilotCommand, Purpose, Refusal,
+    Security, SidePicture, Vec2, player_behind,
 };
 use orrery_physics::{Body, Hit, Kinematic, LooseObjects, Scene, Well};
 use orrery_pilot::BrainInstance;
@@ -221,13 +221,18 @@ impl Live {
     }
 
     /// Drops the commands that a brain has given the ship at `place` to work its tools in the next step.
-    pub fn drop_tool_commands(&mut self, place: usize) {
+    pub fn drop_tool_commands(&mut self, place: usize, designs: &Designs) {
         let FlyingMember { id, side, .. } = self.scratch.roster[place];
-        let works_tool = |action| {
-            matches!(
-                action,
-                Action::TargetBody(_) | Action::Switch { on: true, .. } | Action::Tow(_)
-            )
+        let gear = self.ships[place].gear(designs);
+        let is_tool = |switch: u16| {
+            gear.iter().any(|it| {
+                matches!(it.purpose, Purpose::Drill | Purpose::Scanner)
+                    && matches!(it.action, Action::Switch { control, .. } if control == switch)
+            })
+        };
+        let works_tool = |action| match action {
+            Action::Switch { control, on } => on && is_tool(control),
+            _ => matches!(action, Action::TargetBody(_) | Action::Tow(_)),
         };
         self.sides[usize::from(side)].commands.retain(|it| it.ship != id || !works_tool(it.action));
     }

@@ -21,8 +21,9 @@ fn purpose_of_control(index: usize, graph: &Graph) -> Option<Purpose> {
     let of_switch = |node: &BehaviourNode| match &node.rule {
         Rule::Mining => Some(Purpose::Drill),
         Rule::Scanner => Some(Purpose::Scanner),
-        Rule::Modifier(it) if ["thruster", "velocity_limit"].contains(&&*it.behaviour) => {
-            Some(Purpose::Afterburner)
+        Rule::Modifier(it) if ["thrust_n", "top_speed_m_s"].contains(&&*it.stat) => {
+            let neutral = if it.multiplies { 1.0 } else { 0.0 };
+            (graph.usual_stats[node.slots.stats as usize] > neutral).then_some(Purpose::Afterburner)
         }
         _ => None,
     };

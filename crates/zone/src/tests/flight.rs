@@ -115,3 +115,22 @@ fn an_afterburner_lifts_the_cap_a_keel_turns_the_course_and_a_consumable_is_used
     assert!(heat(arena.take(1, "consume.coolant").run(300)) < before - 10.0);
     assert_eq!(arena.totals.ledger.items_destroyed.count, 1);
 }
+
+#[test]
+fn a_switch_that_slows_a_ship_is_no_afterburner() {
+    for (change, is_afterburner) in [
+        ("multiply = 1.5", true),
+        ("add = 9", true),
+        ("multiply = 0.5", false),
+        ("add = -9", false),
+    ] {
+        let modifier = format!("{{ behaviour = 'thruster', stat = 'thrust_n', {change} }}");
+        let item = format!(
+            "catalog.items.afterburner.behaviours = [{{ switch = {{}} }}, {{ modifier = {modifier} }}]"
+        );
+        let mut arena = Arena::new(&item).with(&[("interceptor", US, FAR)]);
+        let gear = arena.view(US, |view| view.gear_of(&view.ships()[0]));
+        let has_one = gear.iter().any(|it| it.purpose == Purpose::Afterburner);
+        assert_eq!(has_one, is_afterburner, "{change}");
+    }
+}

@@ -96,3 +96,21 @@ fn a_tractor_stows_what_it_draws_in_if_it_fits() {
     assert_eq!(loose(arena.take(1, "switch.tractor").run(90)), 2);
     assert_eq!(arena.ship(1).belongings().hold.units_of(&"parts".into()), 20);
 }
+
+#[test]
+fn the_end_of_an_order_drops_the_command_for_the_drill_and_no_other_switch() {
+    let (mut arena, _) = at_asteroid("miner", "");
+    let gear = arena.view(US, |view| view.gear_of(&view.ships()[0]));
+    let [drill, tractor] = [Purpose::Drill, Purpose::Tractor].map(|purpose| {
+        match gear.iter().find(|it| it.purpose == purpose).unwrap().action {
+            Action::Switch { control, .. } => Action::Switch { control, on: true },
+            other => panic!("{other:?} is no switch"),
+        }
+    });
+    arena.command(US, 1, drill).command(US, 1, tractor).at_once(|zone, context| {
+        let place = zone.live().place_of(id(1)).unwrap();
+        zone.live().drop_tool_commands(place, context.designs());
+    });
+    let left = arena.zone.commands_of(US).unwrap();
+    assert_eq!(*left, [PilotCommand { ship: id(1), action: tractor }]);
+}

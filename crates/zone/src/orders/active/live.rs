@@ -155,6 +155,6 @@ impl Zone {
             Goal::Dock(_) | Goal::Patrol | Goal::Visit => return,
         }
         // The brain gave these for the order that has ended, and they would start the tools again.
-        self.live().drop_tool_commands(place);
+        self.live().drop_tool_commands(place, context.designs());
     }
 }
