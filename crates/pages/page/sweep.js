@@ -115,7 +115,12 @@ if (sweep.ratings) {
     formatInterval(character ?? {}),
   ]);
   const about = "Each strategy has had every seat on each seed. The best comes first.";
-  const ratings = { title: "Ratings", note: about, columns: ["strategy", "Elo", "success", "character"], rows };
+  const ratings = {
+    title: "Ratings",
+    note: about,
+    columns: ["strategy", "Elo", "success", "character"],
+    rows,
+  };
   document.body.append(html("div", { class: "grid wide" }, tableCard(ratings)));
 }
 const runs = sweep.variants.flatMap((variant, n) =>
