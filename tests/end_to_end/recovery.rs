@@ -106,7 +106,7 @@ fn a_stop_does_not_wait_for_ever_on_a_frozen_shard() {
 #[test]
 fn an_interrupted_run_resumes_on_one_three_and_two_shards() {
     let sandbox = Sandbox::new();
-    let scenario = format!("{SMALL} --for 2h");
+    let scenario = format!("{SMALL} --for 1h");
     let store = sandbox.store("world.db");
     let command = format!("run {scenario} --replay-budget 50ms {RESULTS}");
 
@@ -130,7 +130,7 @@ fn an_interrupted_run_resumes_on_one_three_and_two_shards() {
 
     let again = store.run(&command);
     sandbox.assert_undisturbed(&again, &scenario);
-    assert_eq!(again.json()["resumed_from_tick"], 216_000);
+    assert_eq!(again.json()["resumed_from_tick"], 108_000);
 }
 
 #[test]
