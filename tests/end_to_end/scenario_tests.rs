@@ -264,3 +264,19 @@ fn a_refused_order_is_told_of_and_misleads_no_later_one() {
         .run("test my.toml --set timeline.4.at=4m")
         .assert_failed(2, &["`dock` at 4m would never happen"]);
 }
+
+#[test]
+fn a_system_or_a_faction_that_a_command_creates_can_be_inspected() {
+    let sandbox = Sandbox::new();
+    let scenario = "seed = 1\nlength = '5m'\nmap.chains = [['Sol', 'Vega']]\ntimeline = [
+        { at = '1s', command = { type = 'create_faction', faction = 'Gilt' } },
+        { at = '1s', command = { type = 'create_system', zone = 'Nova' } },
+        { at = '2m', command = { type = 'remove_system', zone = 'Nova' } },
+        { at = '3m', command = { type = 'create_system', zone = 'Nova', owner = 'Gilt' } }]";
+    sandbox.write("my.toml", scenario);
+    let inspect = |what: &str| sandbox.json(&format!("inspect my.toml {what}"));
+    assert!(inspect("Nova.owner --at 1m")["fields"][0]["value"].is_null());
+    assert_eq!(inspect("Nova.owner")["fields"][0]["value"], "Gilt");
+    assert_eq!(inspect("faction.Gilt.systems")["fields"][0]["value"], 1);
+    sandbox.run("inspect my.toml system.Nora").assert_failed(2, &["unknown system `Nora`"]);
+}

@@ -38,6 +38,26 @@ enum InspectionTarget {
     Subject(Subject, String),
     /// An id, whose actor or ship may not exist until later in the run.
     Id(Id),
+    /// A name that nothing has yet. A command may still create a system or a faction with it.
+    Awaited,
+}
+
+impl InspectionTarget {
+    fn find(probe: &Probe, worker: &GalaxyWorker, asked: &str) -> Result<Self, ConfigError> {
+        if asked.is_empty() {
+            return Ok(InspectionTarget::Overview);
+        }
+        let locate = |path: &str| {
+            let (subject, field) = probe.locate(worker, path)?;
+            Ok(InspectionTarget::Subject(subject, field.into()))
+        };
+        locate(asked).or_else(|error| {
+            let bare = ["fleet", "system", "faction"]
+                .iter()
+                .find_map(|kind| locate(&format!("{kind}.{asked}")).ok());
+            bare.or(Id::parse(asked).map(InspectionTarget::Id)).ok_or(error)
+        })
+    }
 }
 
 /// What `orrery inspect` reports.
@@ -74,28 +94,22 @@ pub struct HistoryEntry {
 }
 
 impl<'a> Inspector<'a> {
-    /// `asked` is a path, a name, an id, or nothing for an overview.
+    /// `asked` is a path, a name, an id, or nothing for an overview. `has_journal` says whether a
+    /// stored world's commands are still to come.
     pub fn new(
         galaxy: &'a Galaxy,
         worker: &mut GalaxyWorker,
         asked: &'a str,
         max_history: usize,
+        has_journal: bool,
     ) -> Result<Self, ConfigError> {
         let probe = Probe::new(galaxy);
-        let locate = |path: &str| {
-            probe
-                .locate(worker, path)
-                .map(|(it, field)| InspectionTarget::Subject(it, field.into()))
-        };
-        let target = match locate(asked) {
-            _ if asked.is_empty() => InspectionTarget::Overview,
-            Ok(target) => target,
-            Err(error) => {
-                let bare = ["fleet", "system", "faction"]
-                    .iter()
-                    .find_map(|kind| locate(&format!("{kind}.{asked}")).ok());
-                bare.or(Id::parse(asked).map(InspectionTarget::Id)).ok_or(error)?
-            }
+        let settings = galaxy.settings();
+        let can_grow =
+            has_journal || !settings.timeline.is_empty() || !settings.services.is_empty();
+        let target = match InspectionTarget::find(&probe, worker, asked) {
+            Err(_) if can_grow => InspectionTarget::Awaited,
+            found => found?,
         };
         if let InspectionTarget::Subject(Subject::Device(name), _) = &target {
             probe.network_of(worker, name).trace();
@@ -118,6 +132,11 @@ impl<'a> Inspector<'a> {
 
     /// Adds to the history. Call this after each stretch of the run, with that stretch's events.
     pub fn watch(&mut self, worker: &mut GalaxyWorker, events: &[Logged<Event>]) {
+        if matches!(self.target, InspectionTarget::Awaited)
+            && let Ok(target) = InspectionTarget::find(&self.probe, worker, self.asked)
+        {
+            self.target = target;
+        }
         let tick_rate = self.probe.galaxy.settings().tick_rate();
         let entry = |tick: Tick, what: String, cause: Option<String>| HistoryEntry {
             tick: tick.0,
@@ -127,7 +146,7 @@ impl<'a> Inspector<'a> {
         };
         // An event belongs in the history if it mentions one of these names.
         let names = match &self.target {
-            InspectionTarget::Overview => return,
+            InspectionTarget::Overview | InspectionTarget::Awaited => return,
             InspectionTarget::Subject(Subject::Device(name), _) => {
                 let now = Tick(worker.reached().0 - 1);
                 let start = format!("{name}.");
@@ -189,8 +208,14 @@ impl<'a> Inspector<'a> {
     /// Reads the target as it is after the last tick that has run.
     pub fn finish(mut self, worker: &mut GalaxyWorker) -> Result<Inspection, ConfigError> {
         let now = Tick(worker.reached().0.saturating_sub(1));
+        // The name of a system that was removed may have gone to a new one.
+        match InspectionTarget::find(&self.probe, worker, self.asked) {
+            Ok(target) => self.target = target,
+            Err(error) if matches!(self.target, InspectionTarget::Awaited) => return Err(error),
+            Err(_) => {}
+        }
         let (subject, wanted) = match &self.target {
-            InspectionTarget::Overview => (None, ""),
+            InspectionTarget::Overview | InspectionTarget::Awaited => (None, ""),
             InspectionTarget::Subject(subject, field) => (Some(subject.clone()), &**field),
             InspectionTarget::Id(id) => (self.identify(worker, *id, now)?, ""),
         };

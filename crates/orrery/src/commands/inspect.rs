@@ -41,8 +41,10 @@ pub(crate) fn inspect(options: &InspectArgs, registry: Registry) -> Result<(), C
         debugger.skip_to(time_asked(options, &galaxy).unwrap_or(Tick(0)))?;
         return converse(&mut debugger);
     }
+    let has_journal = replay.next_entry() < end;
     let mut inspector =
-        Inspector::new(&galaxy, replay.worker(), asked, options.history).map_err(refuse)?;
+        Inspector::new(&galaxy, replay.worker(), asked, options.history, has_journal)
+            .map_err(refuse)?;
     let bar = output::progress_bar(end, galaxy.settings().tick_rate());
     while replay.worker().reached() < end {
         let limit = end.min(replay.next_entry().after(1));
