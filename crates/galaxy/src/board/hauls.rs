@@ -23,7 +23,7 @@ impl Board {
             if line.next_look > now && first == Haulier::Corporation {
                 return None;
             }
-            let short = board.shortage(demand);
+            let short = demand.shortage(line);
             (short >= demand.lot).then(|| (demand.priority(short, line), index))
         };
         let mut needs =

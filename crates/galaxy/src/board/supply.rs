@@ -108,6 +108,11 @@ impl Demand {
         }
     }
 
+    /// The units that the store has room for, less those that are on their way.
+    pub(super) fn shortage(&self, line: &StockLine) -> u64 {
+        self.capacity.saturating_sub(line.stock + line.booked)
+    }
+
     pub(super) fn is_starving(&self, line: &StockLine) -> bool {
         line.stock < self.batch && line.booked == 0
     }
@@ -219,14 +224,16 @@ impl Prospect<'_> {
                 .then(|| offer(most_loads, most_loads * reward_for_load))
                 .ok_or(Starvation::NoMargin);
         }
-        if let Some(loads) = (1..=most_loads).rev().find(|&loads| shortfall(loads) <= 0.0) {
-            return Ok(offer(loads, 0));
+        let first_shortfall = shortfall(1);
+        if most_loads > 0 && first_shortfall <= 0.0 {
+            let loads = (2..=most_loads).rev().find(|&loads| shortfall(loads) <= 0.0);
+            return Ok(offer(loads.unwrap_or(1), 0));
         }
         // A subsidy for what is scarce would only take it from another station. A yard comes first
         // even so, since all work depends on ships.
         let is_plentiful =
             self.spare as f64 >= settings.market.reorder_level * self.supplier.capacity as f64;
-        let subsidy = shortfall(1).ceil() as u64;
+        let subsidy = first_shortfall.ceil() as u64;
         if !is_plentiful && !self.demand.is_for_yard {
             Err(Starvation::NoStock)
         } else if !is_starving || subsidy > reward_for_load {
@@ -248,10 +255,9 @@ impl Board {
         self.listings.get_mut(&station)?.line_mut(good)
     }
 
-    /// The units that a store has room for, less those that are on their way.
+    /// A store that has not reported is taken to lack nothing.
     pub(super) fn shortage(&self, demand: &Demand) -> u64 {
-        let line = self.line(demand.station, &demand.good);
-        line.map_or(0, |line| demand.capacity.saturating_sub(line.stock + line.booked))
+        self.line(demand.station, &demand.good).map_or(0, |line| demand.shortage(line))
     }
 
     /// The good that the faction's stations lack most, if their stores of it are nearly empty.
@@ -351,8 +357,10 @@ impl Board {
                 let prospect =
                     Prospect { demand, supplier, trip, spare, supplier_stock, markup, stock };
                 let mut offer = prospect.offer(haulier, is_starving, context)?;
-                offer.is_dangerous =
-                    self.dangers.zones().any(|zone| zone == from || route.contains(&zone));
+                // Danger only lowers the merit, so an offer that is beaten already need not be searched for it.
+                let could_win = best.as_ref().is_none_or(|it| offer.merit > it.merit);
+                offer.is_dangerous = could_win
+                    && self.dangers.zones().any(|zone| zone == from || route.contains(&zone));
                 if offer.is_dangerous {
                     offer.merit -= (DANGER_HOPS * galaxy.settings().jobs.jump_cost) as f64;
                 }
