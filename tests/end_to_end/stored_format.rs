@@ -62,6 +62,37 @@ fn format_2_opens_whole_and_goes_on() {
 }
 
 #[test]
+fn a_world_that_began_in_format_2_opens_whole_and_goes_on() {
+    let sandbox = Sandbox::new();
+    sandbox.write("world.db", golden("format-2-new.db"));
+    sandbox.write("world.toml", golden("format-2-new.toml"));
+    let later = sandbox
+        .store("world.db")
+        .run("run world.toml --for 21m --shards 2 --events events.jsonl --json")
+        .json();
+    assert!(later["resumed_from_tick"] == 18_000 && later["audit"]["ok"] == true);
+    let events = sandbox.read("events.jsonl");
+    assert!(events.as_bytes().starts_with(&golden("format-2-new.jsonl")));
+    assert!(
+        events.contains(r#""kind":"fight_flown","zone":"Pit""#),
+        "the fight goes on to its end"
+    );
+
+    // The chip has counted on, the offer has lapsed, and the service has returned the deposit.
+    for (path, expected) in [
+        ("clock.memory.13", 14),
+        ("clock.registers.r0", 28),
+        ("player.ada.hangar.ore", 30),
+        ("player.bob.credits", 100_000),
+        ("service.bank/bob.state.deposits", 1),
+        ("system.Nova.stations", 1),
+    ] {
+        let inspected = sandbox.json(&format!("inspect world.db {path}"));
+        assert_eq!(inspected["fields"][0]["value"], expected, "{path}");
+    }
+}
+
+#[test]
 fn only_a_world_that_is_older_than_the_limits_may_pass_them() {
     let sandbox = Sandbox::new();
     let past_limit = format!("{GOLDEN_WORLD} --set catalog.goods.{}.price=1", "x".repeat(65));
