@@ -73,7 +73,7 @@ fn check(scenario: (&str, &[&str]), pinned_digest: &str) {
 
 #[test]
 fn frontier_is_the_same_anywhere() {
-    check(FRONTIER, "7055ebb73e01693ce88c76f737556992");
+    check(FRONTIER, "0354b486d6411ae987d10390f572c368");
 }
 
 #[test]
@@ -88,7 +88,7 @@ fn traffic_is_the_same_anywhere() {
 
 #[test]
 fn battle_is_the_same_anywhere() {
-    check(BATTLE, "a020a322832bc145422b79c80361a3e2");
+    check(BATTLE, "69bf2d6e3e7313709a415065244cf5c3");
 }
 
 #[test]

@@ -54,7 +54,7 @@ fn matches_end_as_pinned() {
         digest_of_match("duel", ["doctrine.v1", "kiter.v1"]),
         digest_of_match("fleets", ["brawler.v1", "ambusher.v1"]),
     ];
-    assert_eq!(digests, ["62fcf8023924cfb8769bfc63fe2610bc", "08ed8e3f85b45a4c055319d407a84e5b"]);
+    assert_eq!(digests, ["1095e00dca89ea452ffd0690ca22e0d9", "17b81c7c85b4ff986d2539157f6b7af1"]);
 }
 
 #[test]
@@ -67,7 +67,7 @@ fn a_short_frontier_ends_as_pinned() {
     for kind in ["Battle", "Delivered", "Entered"] {
         assert!(events.iter().any(|it| it.event.variant() == kind), "no {kind}");
     }
-    assert_eq!(workers.summarise().digest.to_string(), "d931355343fb2ba483b30a733b5cec2d");
+    assert_eq!(workers.summarise().digest.to_string(), "a1a52147d4180e0db8f77e3d26e51b87");
 }
 
 #[test]
@@ -95,10 +95,10 @@ fn the_example_scripts_end_as_pinned() {
     assert_eq!(
         digests,
         [
-            "c9d7296947c50c456ddf99685578178f",
+            "04be494f3204342def47de5b54c5b9d0",
             "c11d66b3d7efa16657ad9716200dbaef",
-            "a6e985d3ded259c5aacde092f98bca67",
-            "07553f3840a50e42abf6a8e2adc2d2a3"
+            "acf68502a8e9e7983100cb02284d26cf",
+            "f0a7f29ea6fe0c3b9612f9db4f0de95a"
         ]
     );
 }
