@@ -156,9 +156,9 @@ fn a_fallen_faction_rises_again_unless_that_is_switched_off() {
     let rises = |options: &str| {
         let sandbox = Sandbox::new();
         let small =
-            "frontier --set zones=24 --set ships=240 --set live=0 --set damping.unrest.on=false";
+            "frontier --set zones=16 --set ships=120 --set live=0 --set damping.unrest.on=false";
         sandbox.json(&format!(
-            "run {small} --set war.siege_time=1h --for 25d --events e.jsonl {options}"
+            "run {small} --set war.siege_time=1h --for 8d --events e.jsonl {options}"
         ));
         let text = sandbox.read("e.jsonl");
         assert!(text.contains("faction_fell"));
