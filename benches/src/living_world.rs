@@ -123,18 +123,12 @@ pub fn alive() {
 
 /// A month of each setting that starts from none of the default goods.
 pub fn settings() {
-    for name in ["spice", "reactors"] {
+    for (name, has_mines) in [("spice", false), ("reactors", true)] {
         println!("{name}:");
         let scenario = format!("{}/../scenarios/{name}.toml", env!("CARGO_MANIFEST_DIR"));
         let sweep = orrery_json(&format!("sweep {scenario} --for 30d --seeds 1..20"));
-        for figure in [
-            "hauls_at_a_loss",
-            "at_work",
-            "ore_jettisoned",
-            "lowest_price",
-            "highest_price",
-            "most_money",
-        ] {
+        let figures = ["hauls_at_a_loss", "at_work", "lowest_price", "highest_price", "most_money"];
+        for figure in figures.into_iter().chain(has_mines.then_some("ore_jettisoned")) {
             print_range(&sweep, figure);
         }
     }
