@@ -167,6 +167,36 @@ fn a_fallen_faction_rises_again_unless_that_is_switched_off() {
     assert!(rises("") && !rises("--set economy.second_chances=false"));
 }
 
+/// No yard can get the alloys for a gunship or a hauler, and no treasury has a reserve. Returns the
+/// ships of a design that are imported on the first day, imported later, and built.
+fn launches_without_means(design: &str, options: &str) -> [f64; 3] {
+    let sandbox = Sandbox::new();
+    let launches = format!("events = 'ship_launched', where.design = '{design}'");
+    let scenario = format!(
+        "extends = 'frontier'\nlength = '3d'\ngalaxy = {{ zones = 16, live = 0 }}
+        economy = {{ ships = 120, import_after = '1d', credits_per_system = 0, corporations_per_faction = 1 }}
+        recipes.smelting.time = '99d'
+        recipes.gunship.inputs.alloys = 5000\nrecipes.hauler.inputs.alloys = 5000
+        navy.designs = ['gunship']
+        measures.early = {{ {launches}, where.is_imported = true, until = '1d' }}
+        measures.late = {{ {launches}, where.is_imported = true, from = '1d' }}
+        measures.built = {{ {launches}, where.is_imported = false }}"
+    );
+    sandbox.write("my.toml", scenario);
+    let sweep = sandbox.json(&format!("sweep my.toml --seeds 1 {options}"));
+    ["early", "late", "built"].map(|it| galaxy_figures(&sweep, 0, it)[0])
+}
+
+#[test]
+fn a_navy_that_no_yard_can_rebuild_is_imported_unless_that_is_switched_off() {
+    let [early, late, built] = launches_without_means("gunship", "");
+    assert!(early == 0.0 && late > 0.0 && built == 0.0, "{early} {late} {built}");
+    assert_eq!(launches_without_means("gunship", "--set economy.second_chances=false"), [0.0; 3]);
+
+    let cheap = "--set recipes.gunship.inputs.alloys=1 --set economy.credits_per_system=900000";
+    assert!(launches_without_means("gunship", cheap)[2] > 0.0);
+}
+
 #[test]
 fn tables_are_the_same_on_any_number_of_shards() {
     let sandbox = Sandbox::new();

@@ -220,6 +220,7 @@ impl Corporation {
             .pay(LedgerAccount::Upkeep, upkeep.min(self.treasury.credits.saturating_sub(working)));
 
         self.review_fleet(galaxy, turn);
+        self.import_workers(working, galaxy, turn);
         let is_short = self.order_ships(working, galaxy, turn);
         for pool in self.pools.values_mut() {
             // A job whose ship was lost before it came goes back to the board.

@@ -155,7 +155,7 @@ impl Government {
         if self.home.is_none_or(|home| chart.owner(home) != Some(faction)) {
             self.home = chart.holdings(faction).next();
         }
-        self.borders.take_if(|it| it.version != chart.version());
+        self.borders.take_if(|it| !it.catch_up(chart));
         let borders = self
             .borders
             .get_or_insert_with(|| Borders::of(faction, self.home, galaxy, chart).into());

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use orrery_kernel::Id;
+use orrery_kernel::{Id, Tick};
 use orrery_model::{
     Event, FactionId, Halt, LedgerAccount, Mail, Name, Order, OrderId, OrderKind, PiracyNews,
     StationId, Steering, TransferCause, Turn, player_behind,
@@ -26,6 +26,9 @@ pub(crate) struct Treasury {
     /// What each account has gained in all the books that have been closed.
     #[serde(default)]
     gains: BTreeMap<LedgerAccount, i64>,
+    /// Since when the owner has been short of ships, by the economy's clock.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    short_since: Option<Tick>,
 }
 
 /// What an observer may read of a government's or a corporation's treasury.
@@ -77,6 +80,7 @@ impl Treasury {
             books: BTreeMap::new(),
             closed_at: None,
             gains: BTreeMap::new(),
+            short_since: None,
         }
     }
 
@@ -138,6 +142,41 @@ impl Treasury {
         let drawn = wanted.min(self.credits);
         self.credits -= drawn;
         drawn
+    }
+
+    /// Notes whether the owner is short of ships. Returns true once for each `import_after` that the
+    /// shortage lasts.
+    pub fn note_shortage(&mut self, is_short: bool, galaxy: &Galaxy, turn: &Turn) -> bool {
+        let economy = &galaxy.settings().economy;
+        let now = turn.chart().downtime.working_ticks(turn.now());
+        let may_import = is_short && economy.second_chances;
+        self.short_since = may_import.then(|| self.short_since.unwrap_or(now));
+        let is_long =
+            |since: &mut Tick| turn.tick_rate().later(*since, economy.import_after.0) <= now;
+        self.short_since.take_if(is_long).is_some()
+    }
+
+    /// Orders a ship that takes none of its yard's stock. Investors pay what it takes for the
+    /// treasury to be left with `keep`. Returns false if no yard will take the order.
+    pub fn import_ship(
+        &mut self,
+        design: &Name,
+        number: u32,
+        keep: u64,
+        galaxy: &Galaxy,
+        turn: &mut Turn,
+    ) -> bool {
+        let price = galaxy.designs().get(design).rating.price;
+        let invested = (price + keep).saturating_sub(self.credits);
+        self.credits += invested;
+        let is_ordered = self.order_ship(design, number, true, keep, galaxy, turn);
+        if is_ordered {
+            turn.totals().ledger.minted.investors += invested;
+            self.book(LedgerAccount::Investors, invested as i64);
+        } else {
+            self.credits -= invested;
+        }
+        is_ordered
     }
 
     /// Orders a ship from one of the faction's own yards, or failing that from any yard that will

@@ -55,7 +55,10 @@ impl Measure {
         }
         let fields = serde_json::to_value(event).expect("an event is a JSON object");
         let holds = |(field, wanted): (&String, &Value)| match (&fields[field], wanted.as_str()) {
-            (serde_json::Value::Null, name) => name == Some("none"),
+            // A field that is left out is none, or false.
+            (serde_json::Value::Null, name) => {
+                name == Some("none") || wanted.as_bool() == Some(false)
+            }
             (serde_json::Value::String(text), Some(name)) => text == name || is_alias(name, text),
             (serde_json::Value::Array(ids), Some(name)) => {
                 ids.iter().filter_map(|id| id.as_str()).any(|id| id == name || is_alias(name, id))
@@ -195,7 +198,12 @@ impl Measure {
         galaxy: &Galaxy,
     ) -> Result<(), ConfigError> {
         let misfit = match field_type {
-            "bool" => (!value.is_bool()).then(|| "give true or false".to_owned()),
+            "Option<bool>" | "Option<u32>" | "Option<Rejection>"
+                if value.as_str() == Some("none") =>
+            {
+                None
+            }
+            "bool" | "Option<bool>" => (!value.is_bool()).then(|| "give true or false".to_owned()),
             "u16" | "u32" | "u64" | "i64" | "Option<u32>" => {
                 (!value.is_integer()).then(|| "give a whole number".to_owned())
             }
@@ -210,7 +218,6 @@ impl Measure {
             "OfferEnd" => why_not::<OfferEnd>(value),
             "f64" => (!value.is_float()).then(|| "give a number with a decimal point".to_owned()),
             "Json" => None,
-            "Option<Rejection>" if value.as_str() == Some("none") => None,
             "Rejection" | "Option<Rejection>" => why_not::<Rejection>(value),
             _ => (!value.is_str()).then(|| "give text in quotes".to_owned()),
         };

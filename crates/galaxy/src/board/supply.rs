@@ -1,6 +1,6 @@
 //! What a faction's stations lack, who could supply it, and what a haul would earn.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use orrery_model::{
     BackHaul, Chart, FactionId, Name, Routing, Starvation, StationId, Trade, ZoneId,
@@ -34,7 +34,7 @@ pub(crate) struct Demand {
 struct Supplier {
     station: StationId,
     capacity: u64,
-    made_from: Vec<InputShare>,
+    made_from: Arc<[InputShare]>,
     /// The trip from this supplier and the systems on it, which are planned only once it has
     /// something to send. The inner `None` means that there is no route.
     trip: OnceLock<Option<(SupplyTrip, Vec<ZoneId>)>>,
@@ -108,6 +108,12 @@ impl Demand {
         }
     }
 
+    /// What the government will pay for a load beyond the usual subsidy. A starved maker asks more
+    /// than even an empty yard offers, so without this a small galaxy could stop building for good.
+    fn premium(&self) -> u64 {
+        if self.is_for_ships { (self.load as f64 * self.price) as u64 } else { 0 }
+    }
+
     /// The units that the store has room for, less those that are on their way.
     pub(super) fn shortage(&self, line: &StockLine) -> u64 {
         self.capacity.saturating_sub(line.stock + line.booked)
@@ -115,6 +121,12 @@ impl Demand {
 
     pub(super) fn is_starving(&self, line: &StockLine) -> bool {
         line.stock < self.batch && line.booked == 0
+    }
+
+    pub fn forget_trips(&mut self) {
+        for supplier in self.suppliers.get_mut().into_iter().flatten() {
+            supplier.trip.take();
+        }
     }
 
     fn suppliers(&self, faction: FactionId, galaxy: &Galaxy, chart: &Chart) -> &[Supplier] {
@@ -234,9 +246,10 @@ impl Prospect<'_> {
         let is_plentiful =
             self.spare as f64 >= settings.market.reorder_level * self.supplier.capacity as f64;
         let subsidy = first_shortfall.ceil() as u64;
+        let most_subsidy = reward_for_load + self.demand.premium();
         if !is_plentiful && !self.demand.is_for_yard {
             Err(Starvation::NoStock)
-        } else if !is_starving || subsidy > reward_for_load {
+        } else if !is_starving || subsidy > most_subsidy {
             Err(Starvation::NoMargin)
         } else if subsidy > context.treasury.credits {
             Err(Starvation::NoMoney)
@@ -357,10 +370,8 @@ impl Board {
                 let prospect =
                     Prospect { demand, supplier, trip, spare, supplier_stock, markup, stock };
                 let mut offer = prospect.offer(haulier, is_starving, context)?;
-                // Danger only lowers the merit, so an offer that is beaten already need not be searched for it.
-                let could_win = best.as_ref().is_none_or(|it| offer.merit > it.merit);
-                offer.is_dangerous = could_win
-                    && self.dangers.zones().any(|zone| zone == from || route.contains(&zone));
+                offer.is_dangerous =
+                    self.dangers.zones().any(|zone| zone == from || route.contains(&zone));
                 if offer.is_dangerous {
                     offer.merit -= (DANGER_HOPS * galaxy.settings().jobs.jump_cost) as f64;
                 }

@@ -1,6 +1,6 @@
 //! How many ships a corporation keeps. It sells those that idle, and buys more of those that earn.
 
-use orrery_model::{LedgerAccount, Order, OrderId, OrderKind, OrderReply, Trade, Turn};
+use orrery_model::{Order, OrderId, OrderKind, OrderReply, Trade, Turn};
 use serde::{Deserialize, Serialize};
 
 use super::{Corporation, ShipPool};
@@ -32,6 +32,16 @@ impl ShipPool {
     /// The number of ships that goes with a territory of `growth` times the first.
     fn usual_size(&self, growth: f64) -> u32 {
         (f64::from(self.founded_with) * growth).round() as u32
+    }
+
+    fn wanted(&self, growth: f64) -> u32 {
+        self.review.size.unwrap_or(self.usual_size(growth))
+    }
+
+    /// How many ships it lacks of half of those that go with the territory, if it wants more ships.
+    fn shortfall(&self, growth: f64) -> u32 {
+        let lacking = self.usual_size(growth).div_ceil(2).saturating_sub(self.alive);
+        if self.alive < self.wanted(growth) { lacking } else { 0 }
     }
 
     /// Counts the idle ships. After `counts` counts, it sets the size and returns how many ships to sell.
@@ -103,6 +113,29 @@ impl Corporation {
         }
     }
 
+    /// Imports haulers and miners, if the corporation has none or has long had too few. Without them,
+    /// the yards would never get the goods to build any.
+    pub(super) fn import_workers(&mut self, working: u64, galaxy: &Galaxy, turn: &mut Turn) {
+        let settings = galaxy.settings();
+        let growth = self.growth(turn);
+        let mut workers = WORKERS.iter().filter_map(|trade| self.pools.get(trade));
+        let is_short = workers.any(|pool| pool.shortfall(growth) > 0);
+        let is_due = self.treasury.note_shortage(is_short, galaxy, turn);
+        let mut keep = working;
+        for (&trade, pool) in self.pools.iter_mut().filter(|(trade, _)| WORKERS.contains(trade)) {
+            let is_ruined = pool.alive + pool.on_order == 0 && pool.wanted(growth) > 0;
+            let fewest = u32::from(is_ruined && settings.economy.second_chances);
+            let imports = if is_due { pool.shortfall(growth).max(fewest) } else { fewest };
+            let design = &settings.trades[trade].design;
+            for _ in 0..imports {
+                keep += settings.economy.credits_per_ship;
+                let is_ordered =
+                    self.treasury.import_ship(design, trade as u32, keep, galaxy, turn);
+                pool.on_order += u32::from(is_ordered);
+            }
+        }
+    }
+
     /// Orders the ships that are lacking, but keeps `working` credits. Returns whether the treasury
     /// fell short.
     pub(super) fn order_ships(&mut self, working: u64, galaxy: &Galaxy, turn: &mut Turn) -> bool {
@@ -112,22 +145,7 @@ impl Corporation {
         for (&trade, pool) in &mut self.pools {
             let design = &settings.trades[trade].design;
             let needed = galaxy.designs().get(design).rating.price + working;
-            let wanted = pool.review.size.unwrap_or(pool.usual_size(growth));
-            // With no hauler or no miner, the yards would never get the goods to build one.
-            let is_ruined =
-                WORKERS.contains(&trade) && pool.alive + pool.on_order == 0 && wanted > 0;
-            if is_ruined && settings.economy.second_chances {
-                let invested = (needed + settings.economy.credits_per_ship)
-                    .saturating_sub(self.treasury.credits);
-                self.treasury.credits += invested;
-                if self.treasury.order_ship(design, trade as u32, true, working, galaxy, turn) {
-                    turn.totals().ledger.minted.investors += invested;
-                    self.treasury.book(LedgerAccount::Investors, invested as i64);
-                    pool.on_order += 1;
-                } else {
-                    self.treasury.credits -= invested;
-                }
-            }
+            let wanted = pool.wanted(growth);
             while pool.alive + pool.on_order < wanted && !is_short {
                 is_short = self.treasury.credits < needed;
                 if !self.treasury.order_ship(design, trade as u32, false, working, galaxy, turn) {

@@ -2,6 +2,7 @@
 //! saved.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use orrery_model::{Chart, FactionId, StationId, ZoneId};
 
@@ -10,7 +11,9 @@ use crate::board::Demand;
 
 /// One faction's position on the chart. Each list of systems is ascending.
 pub(crate) struct Borders {
-    pub version: u64,
+    /// The chart's version when the demands' trips were last forgotten.
+    version: u64,
+    territory_version: u64,
     pub holdings: Vec<ZoneId>,
     /// The faction's systems that border an enemy.
     pub fronts: Vec<ZoneId>,
@@ -43,6 +46,7 @@ impl Borders {
         let plants = stations.iter().map(|&it| (it, galaxy.plant(it, chart)));
         Borders {
             version: chart.version(),
+            territory_version: chart.territory_version(),
             fronts: holdings
                 .iter()
                 .copied()
@@ -65,5 +69,18 @@ impl Borders {
             holdings,
             stations,
         }
+    }
+
+    /// Catches up with the chart's tolls, blockades and sieges. Returns false if the borders must be
+    /// worked out afresh, since more has changed or a copy of the government shares them.
+    pub fn catch_up(self: &mut Arc<Borders>, chart: &Chart) -> bool {
+        if self.version == chart.version() {
+            return true;
+        }
+        let is_current = self.territory_version == chart.territory_version();
+        let Some(borders) = Arc::get_mut(self).filter(|_| is_current) else { return false };
+        borders.version = chart.version();
+        borders.demands.iter_mut().for_each(Demand::forget_trips);
+        true
     }
 }

@@ -135,6 +135,15 @@ impl FactionNavy {
             .settings()
             .navy_designs_of(&context.turn.chart().factions[context.faction().index()]);
         let keep = context.reserve() / 10;
+        let ready = (context.strategy.readiness.min(1.0) * f64::from(wanted)).ceil() as u32;
+        // The ships that are on order do not count, since their yards may never build them.
+        if context.treasury.note_shortage(ships < ready, galaxy, context.turn) {
+            for design in designs.iter().cycle().take((ready - ships) as usize) {
+                let is_ordered =
+                    context.treasury.import_ship(design, NEW_SHIP, 0, galaxy, context.turn);
+                self.on_order += u32::from(is_ordered);
+            }
+        }
         while ships + self.on_order < wanted
             && context.treasury.order_ship(
                 &designs[self.ships_ordered % designs.len()],

@@ -28,6 +28,8 @@ pub struct Economy {
     pub fleet_review: Seconds,
     #[serde(default = "default_second_chances")]
     pub second_chances: bool,
+    #[serde(default = "default_import_after")]
+    pub import_after: Seconds,
 }
 
 fn default_fleet_review() -> Seconds {
@@ -36,6 +38,10 @@ fn default_fleet_review() -> Seconds {
 
 fn default_second_chances() -> bool {
     true
+}
+
+fn default_import_after() -> Seconds {
+    Seconds(14.0 * 86_400.0)
 }
 
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
@@ -140,6 +146,12 @@ impl Settings {
         within("economy.ships_per_system", economy.ships_per_system, 1..=MAX_SHIPS)?;
         within("economy.corporations_per_faction", economy.corporations_per_faction, 1..=1000)?;
         within("economy.accounts", economy.accounts, Seconds(1.0)..=Seconds(864e2))?;
+        // Each round of imports must have time to be built, or the same ships would be ordered again.
+        within(
+            "economy.import_after",
+            economy.import_after,
+            Seconds(864e2)..=Seconds(3650.0 * 864e2),
+        )?;
         within("economy.dividends_per_day", economy.dividends_per_day, 0.0..=1000.0)?;
         check_kind("economy.home_station", &economy.home_station, industry)?;
         for (key, credits) in [

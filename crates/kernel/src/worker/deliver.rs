@@ -7,17 +7,6 @@ use crate::{ActorHost, ActorSlot, Id, MAX_EXPECTED, Panicked, Received, Tick, Tu
 /// Prefetching fewer actors than this costs more than it saves.
 const MIN_EXPECTED: usize = 4;
 
-/// The items are large, so in a long list it pays to sort their keys, and then to move each item once.
-#[inline]
-fn sort_by_key<T, K: Ord>(items: &mut [T], key: impl FnMut(&T) -> K) {
-    const LONG: usize = 12;
-    if items.len() < LONG {
-        items.sort_unstable_by_key(key);
-    } else {
-        items.sort_by_cached_key(key);
-    }
-}
-
 impl<W: World, R: ActorHost<W>> Worker<W, R> {
     pub(super) fn deliver_tick(
         &mut self,
@@ -28,9 +17,9 @@ impl<W: World, R: ActorHost<W>> Worker<W, R> {
         let seed = context.seed;
         let now = context.now;
         // Actors take their turns by id, which leaves the events in event log order.
-        sort_by_key(&mut list, |pending| pending.to);
+        list.sort_unstable_by_key(|pending| pending.to);
         for inbox in list.chunk_by_mut(|a, b| a.to == b.to).filter(|inbox| inbox.len() > 1) {
-            sort_by_key(inbox, |pending| pending.precedence(seed, now));
+            inbox.sort_unstable_by_key(|pending| pending.precedence(seed, now));
         }
         let mut due = list.drain(..);
         // The host has been told of all but this many of the items.

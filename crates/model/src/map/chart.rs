@@ -133,6 +133,9 @@ pub struct Chart {
     claims: Vec<Option<Claim>>,
     /// A number that rises with each change, except a change in a count of warships.
     version: u64,
+    /// The version of the last change that was not to a toll, a blockade or a siege.
+    #[serde(default)]
+    territory_version: u64,
 
     pub downtime: Downtime,
     #[serde(skip)]
@@ -225,6 +228,15 @@ pub enum ChartUpdate {
 }
 
 impl ChartUpdate {
+    /// Whether this changes only which ways are open, and what they cost.
+    fn is_only_for_routes(&self) -> bool {
+        use ChartUpdate::*;
+        matches!(
+            self,
+            Toll { .. } | GateToll { .. } | KeepersToll { .. } | Blockade { .. } | Siege { .. }
+        )
+    }
+
     /// The system whose claim this changes. The update is void if that system has been removed.
     pub fn claimed_zone(&self) -> Option<ZoneId> {
         use ChartUpdate::*;
@@ -260,6 +272,7 @@ impl Chart {
             stations: Vec::new(),
             claims: Vec::new(),
             version: 0,
+            territory_version: 0,
             downtime: Downtime::default(),
             detours: Detours::default(),
         };
@@ -289,6 +302,9 @@ impl Chart {
         if !matches!(update, Warships { .. }) {
             self.version += 1;
             self.detours = Detours::default();
+            if !update.is_only_for_routes() {
+                self.territory_version = self.version;
+            }
         }
         match update {
             Relations { between: [a, b], standing } => {
@@ -376,6 +392,11 @@ impl Chart {
     /// stays the same.
     pub fn version(&self) -> u64 {
         self.version
+    }
+
+    /// Like [`Self::version`], but it stays the same when a toll, a blockade or a siege changes.
+    pub fn territory_version(&self) -> u64 {
+        self.territory_version
     }
 
     #[inline]

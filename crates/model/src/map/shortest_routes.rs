@@ -4,7 +4,7 @@
 use std::collections::{BTreeSet, VecDeque};
 use std::sync::OnceLock;
 
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use crate::{Atlas, ZoneId};
 
@@ -12,8 +12,6 @@ use crate::{Atlas, ZoneId};
 /// to 5,792 systems.
 const CACHED_ENTRIES: usize = 1 << 25;
 const UNREACHED: u32 = u32::MAX;
-/// A search for something nearby seldom reaches more systems than this.
-const USUAL_SPREAD: usize = 100;
 
 /// What searches of the atlas have found so far. It is never saved.
 #[derive(Default)]
@@ -116,7 +114,7 @@ impl Atlas {
         starts: &[ZoneId],
     ) -> impl Iterator<Item = (ZoneId, usize)> + use<'_> {
         // Most callers take only the first few, so nothing here has the size of the galaxy.
-        let mut seen = FxHashSet::with_capacity_and_hasher(USUAL_SPREAD, FxBuildHasher);
+        let mut seen = FxHashSet::default();
         let mut is_new = move |zone: ZoneId| seen.insert(zone.0);
         let mut queue: VecDeque<_> =
             starts.iter().copied().zip(0..).filter(|it| is_new(it.0)).collect();

@@ -94,7 +94,15 @@ events! {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         station: Option<Name>
     },
-    ShipLaunched { ship: Id, zone: Name, faction: Name, design: Name },
+    ShipLaunched {
+        ship: Id,
+        zone: Name,
+        faction: Name,
+        design: Name,
+        /// Present if the ship took none of the yard's stock.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        is_imported: Option<bool>
+    },
     /// A government, or one of a faction's corporations, has done its accounts.
     Accounts {
         faction: Name,

@@ -1,6 +1,7 @@
 //! Recipes and the kinds of station that run them, as designers write them and as checked.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use orrery_kernel::TickRate;
 use orrery_model::{ConfigError, Name, Seconds, within};
@@ -69,7 +70,7 @@ pub struct GoodStore {
     /// The most units of the good that one batch uses.
     pub batch: u64,
     /// The goods that the station buys to make this one.
-    pub made_from: Vec<InputShare>,
+    pub made_from: Arc<[InputShare]>,
 }
 
 /// A good that goes into another, with its share of what all those inputs are worth.
@@ -238,7 +239,7 @@ impl Industry {
                 recipes.filter(|it| role == StoreRole::Made && it.outputs.contains_key(good));
             let made_from =
                 input_shares(makers, |input| role_of(input) == StoreRole::Used, around.designs);
-            GoodStore { good: good.clone(), role, batch: flow.batch, made_from }
+            GoodStore { good: good.clone(), role, batch: flow.batch, made_from: made_from.into() }
         };
         let stores = flows.iter().map(store).collect();
         let is_entangled = flows.values().any(|flow| flow.lines_touching > 1);

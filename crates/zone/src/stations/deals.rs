@@ -147,7 +147,7 @@ impl Zone {
         context.ledger().spent.shipbuilding += price;
         let id = new_id();
         let mut ship = PackedShip::new(id, design, customer.faction, Some(customer.player));
-        super::yard::launch(&mut ship, context);
+        super::yard::launch(&mut ship, false, context);
         context.log_ship(TransferCause::Trade, Some(self.id.actor()), &ship);
         context.log_credits(TransferCause::Trade, customer.player, self.id.actor(), price);
         self.put_in_station(ship, station, context);

@@ -163,7 +163,7 @@ impl Zone {
         else {
             return;
         };
-        let Commission { order_id, faction, design, credits, .. } = order;
+        let Commission { order_id, faction, design, credits, is_imported, .. } = order;
         let rules = context.rules;
         if !context.chart.may_dock(faction, self.stations[station].id) {
             return context.answer(order_id, Err(Rejection::NoClearance), credits);
@@ -173,7 +173,7 @@ impl Zone {
         let price = rules.designs.get(&design).rating.price.min(credits);
         let mut ship = PackedShip::new(id, design, faction, Some(order_id.issuer));
         context.ledger().spent.shipbuilding += price;
-        launch(&mut ship, context);
+        launch(&mut ship, is_imported, context);
         let near = self.orbit_of(station, context).at(context.seconds()).position;
         self.conflict.note_movement(&ship, context);
         self.set_adrift(vec![ship], near, context);
@@ -182,7 +182,7 @@ impl Zone {
 }
 
 /// Gives a ship that a yard has built the quality of its recipe, and records the launch.
-pub(super) fn launch(ship: &mut PackedShip, context: &mut ZoneContext) {
+pub(super) fn launch(ship: &mut PackedShip, is_imported: bool, context: &mut ZoneContext) {
     let rules = context.rules;
     if let Some(quality) = rules.industry.blueprints[&ship.design].quality {
         for fitting in &mut rules.designs.furnish(ship, context.ledger()).fittings {
@@ -194,5 +194,6 @@ pub(super) fn launch(ship: &mut PackedShip, context: &mut ZoneContext) {
     totals.activity.ships_launched += 1;
     let faction = context.chart.faction_name(ship.faction);
     let design = ship.design.clone();
-    context.emit(|zone| Event::ShipLaunched { ship: ship.id, zone, faction, design });
+    let is_imported = is_imported.then_some(true);
+    context.emit(|zone| Event::ShipLaunched { ship: ship.id, zone, faction, design, is_imported });
 }
