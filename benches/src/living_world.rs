@@ -142,6 +142,7 @@ galaxy.live = 0
 [measures]
 last_deliveries = { events = "delivered", from = "330d" }
 last_launches = { events = "ship_launched", from = "330d" }
+last_built = { events = "ship_launched", where.is_imported = false, from = "330d" }
 last_battles = { events = "battle", from = "330d" }
 "#;
 
@@ -158,6 +159,7 @@ pub fn year() {
         ));
         let least =
             ["last_deliveries", "last_launches", "last_battles"].map(|it| print_range(&sweep, it));
+        print_range(&sweep, "last_built");
         assert!(least.iter().all(|&count| count > 0.0), "some galaxy has come to a stop");
     }
 }

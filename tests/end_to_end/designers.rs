@@ -71,6 +71,7 @@ fn other_slips_in_a_living_world_are_named_with_their_line() {
             "fleets = [{ faction = 'Azure', ships = ['tug'], from = 'A', to = 'D' }]",
             "no route leads from `A` to `D`",
         ),
+        ("economy.import_after = '10m'", "out of range"),
         ("measures.x = { events = 'toll_payed' }", "did you mean `toll_paid`?"),
         ("measures.x = { events = 'delivered', where = { good = 'fod' } }", "did you mean `food`?"),
         ("measures.x = { events = 'task_failed', where = { reason = 'noroute' } }", "`no_route`"),

@@ -167,7 +167,7 @@ fn a_fallen_faction_rises_again_unless_that_is_switched_off() {
     assert!(rises("") && !rises("--set economy.second_chances=false"));
 }
 
-/// No yard can get the alloys for a gunship or a hauler, and no treasury has a reserve. Returns the
+/// A yard has the alloys for only one gunship or hauler, and no government has a reserve. Returns the
 /// ships of a design that are imported on the first day, imported later, and built.
 fn launches_without_means(design: &str, options: &str) -> [f64; 3] {
     let sandbox = Sandbox::new();
@@ -188,13 +188,15 @@ fn launches_without_means(design: &str, options: &str) -> [f64; 3] {
 }
 
 #[test]
-fn a_navy_that_no_yard_can_rebuild_is_imported_unless_that_is_switched_off() {
-    let [early, late, built] = launches_without_means("gunship", "");
-    assert!(early == 0.0 && late > 0.0 && built == 0.0, "{early} {late} {built}");
-    assert_eq!(launches_without_means("gunship", "--set economy.second_chances=false"), [0.0; 3]);
-
-    let cheap = "--set recipes.gunship.inputs.alloys=1 --set economy.credits_per_system=900000";
-    assert!(launches_without_means("gunship", cheap)[2] > 0.0);
+fn ships_that_no_yard_can_build_are_imported_in_time_unless_that_is_switched_off() {
+    for design in ["gunship", "hauler"] {
+        let [early, late, built] = launches_without_means(design, "");
+        assert!(early == 0.0 && built > 0.0 && late > built, "{design}: {early} {late} {built}");
+        for option in ["economy.import_after=99d", "economy.second_chances=false"] {
+            let [early, late, _] = launches_without_means(design, &format!("--set {option}"));
+            assert_eq!(early + late, 0.0, "{design} with {option}");
+        }
+    }
 }
 
 #[test]

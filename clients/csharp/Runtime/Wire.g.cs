@@ -8092,6 +8092,9 @@ namespace Orrery
 
         public string Design { get; set; }
 
+        /// <summary>Present if the ship took none of the yard's stock.</summary>
+        public bool? IsImported { get; set; }
+
         public long Tick { get; set; }
 
         public string Actor { get; set; }
@@ -8101,6 +8104,7 @@ namespace Orrery
         public static new ShipLaunchedEvent FromJson(Json json)
         {
             var result = new ShipLaunchedEvent(json["ship"].AsString(), json["zone"].AsString(), json["faction"].AsString(), json["design"].AsString(), json["tick"].AsLong(), json["actor"].AsString(), json["n"].AsLong());
+            if (!json["is_imported"].IsNull) result.IsImported = json["is_imported"].AsBool();
             return result;
         }
 
@@ -8112,6 +8116,7 @@ namespace Orrery
             json["zone"] = (Json)Zone;
             json["faction"] = (Json)Faction;
             json["design"] = (Json)Design;
+            if (IsImported != null) json["is_imported"] = (Json)IsImported;
             json["tick"] = (Json)Tick;
             json["actor"] = (Json)Actor;
             json["n"] = (Json)N;

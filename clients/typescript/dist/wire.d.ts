@@ -1821,6 +1821,8 @@ export interface ShipLaunchedEvent {
     zone: string;
     faction: string;
     design: string;
+    /** Present if the ship took none of the yard's stock. */
+    is_imported?: boolean | null;
     tick: number;
     actor: string;
     n: number;
