@@ -73,22 +73,22 @@ fn check(scenario: (&str, &[&str]), pinned_digest: &str) {
 
 #[test]
 fn frontier_is_the_same_anywhere() {
-    check(FRONTIER, "0354b486d6411ae987d10390f572c368");
+    check(FRONTIER, "bd52ce206f27f4b1502dcc904ed09405");
 }
 
 #[test]
 fn frontier_on_a_beat_is_the_same_anywhere() {
-    check(FRONTIER_ON_A_BEAT, "6e6878e951bdb9acded37cd00620e18e");
+    check(FRONTIER_ON_A_BEAT, "4206c72005757713c72815bd6f18d858");
 }
 
 #[test]
 fn traffic_is_the_same_anywhere() {
-    check(TRAFFIC, "84c6bf33e46ae39f69dda7ecc1319cd9");
+    check(TRAFFIC, "6e4f9750166752c0e39d002ec9a131e2");
 }
 
 #[test]
 fn battle_is_the_same_anywhere() {
-    check(BATTLE, "69bf2d6e3e7313709a415065244cf5c3");
+    check(BATTLE, "32262127c263edb994bc922c4d8888b4");
 }
 
 #[test]

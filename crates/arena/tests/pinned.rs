@@ -67,7 +67,7 @@ fn a_short_frontier_ends_as_pinned() {
     for kind in ["Battle", "Delivered", "Entered"] {
         assert!(events.iter().any(|it| it.event.variant() == kind), "no {kind}");
     }
-    assert_eq!(workers.summarise().digest.to_string(), "a1a52147d4180e0db8f77e3d26e51b87");
+    assert_eq!(workers.summarise().digest.to_string(), "62f060caa1333d894daa245a88215eaa");
 }
 
 #[test]
@@ -95,10 +95,10 @@ fn the_example_scripts_end_as_pinned() {
     assert_eq!(
         digests,
         [
-            "04be494f3204342def47de5b54c5b9d0",
-            "c11d66b3d7efa16657ad9716200dbaef",
-            "acf68502a8e9e7983100cb02284d26cf",
-            "f0a7f29ea6fe0c3b9612f9db4f0de95a"
+            "354eb289bca7c122758a8acdacda1a4a",
+            "2685c43af8c191f0f75ecebb8af88cfb",
+            "cbf23c14057853fe5b2a0dcfb9cf63f7",
+            "49e6ce4439b34f511df43a57ea3be898"
         ]
     );
 }

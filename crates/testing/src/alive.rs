@@ -22,12 +22,13 @@ pub const SIGNS_OF_LIFE: [(&str, RangeInclusive<f64>); 12] = [
     ("money_left", 0.2..=5.0),
 ];
 
-/// Of one variant of a sweep's JSON, by seed. A run that failed its audit has no figures.
+/// A figure of the galaxy, or a measure, in one variant of a sweep's JSON, by seed. A run
+/// that failed its audit has no figures.
 pub fn galaxy_figures(sweep: &Value, variant: usize, figure: &str) -> Vec<f64> {
     let rows = sweep["rows"].as_array().expect("a sweep has rows");
     let row = rows
         .iter()
-        .find(|row| row["of"] == "galaxy" && row["figure"] == figure)
+        .find(|row| (row["of"] == "galaxy" || row["of"] == "scenario") && row["figure"] == figure)
         .unwrap_or(&Value::Null);
     let seeds = 0..sweep["seeds"].as_array().expect("a sweep has seeds").len();
     seeds
