@@ -166,37 +166,44 @@ impl Treasury {
         galaxy: &Galaxy,
         turn: &mut Turn,
     ) -> bool {
+        let Some(yard) = self.choose_yard(design, galaxy, turn) else { return false };
         let price = galaxy.designs().get(design).rating.price;
         let invested = (price + keep).saturating_sub(self.credits);
-        self.credits += invested;
-        let is_ordered = self.order_ship(design, number, true, keep, galaxy, turn);
-        if is_ordered {
-            turn.totals().ledger.minted.investors += invested;
-            self.book(LedgerAccount::Investors, invested as i64);
-        } else {
-            self.credits -= invested;
-        }
-        is_ordered
+        turn.totals().ledger.minted.investors += invested;
+        self.receive(LedgerAccount::Investors, invested);
+        let task = OrderKind::Build { yard, design: design.clone(), is_imported: true };
+        self.send_to_yard(yard, task, number, price, turn);
+        true
     }
 
-    /// Orders a ship from one of the faction's own yards, or failing that from any yard that will
-    /// deal with the faction. Returns false if there is no such yard, or if the price would leave
-    /// less than `keep`.
+    /// Orders a ship that is built from its yard's stock. Returns false if no yard will take the
+    /// order, or if the price would leave less than `keep`.
     pub fn order_ship(
         &mut self,
         design: &Name,
         number: u32,
-        is_imported: bool,
         keep: u64,
         galaxy: &Galaxy,
         turn: &mut Turn,
     ) -> bool {
-        let chart = turn.chart();
-        let faction = self.faction;
         let price = galaxy.designs().get(design).rating.price;
-        if self.credits < price + keep || !galaxy.industry().blueprints.contains_key(design) {
+        if self.credits < price + keep {
             return false;
         }
+        let Some(yard) = self.choose_yard(design, galaxy, turn) else { return false };
+        let task = OrderKind::Build { yard, design: design.clone(), is_imported: false };
+        self.send_to_yard(yard, task, number, price, turn);
+        true
+    }
+
+    /// Picks one of the faction's own yards, or failing that any yard that will deal with the
+    /// faction. No yard builds a design that has no blueprint.
+    fn choose_yard(&self, design: &Name, galaxy: &Galaxy, turn: &mut Turn) -> Option<StationId> {
+        if !galaxy.industry().blueprints.contains_key(design) {
+            return None;
+        }
+        let chart = turn.chart();
+        let faction = self.faction;
         let is_open = |&it: &StationId| {
             chart.may_dock(faction, it)
                 && galaxy.plant(it, chart).is_yard
@@ -206,16 +213,23 @@ impl Treasury {
         let open = (0..chart.stations.len() as u32).map(StationId).filter(is_open);
         let (own, foreign): (Vec<_>, Vec<_>) =
             open.partition(|&it| chart.station(it).owner == faction);
-        let Some(yards) = [own, foreign].into_iter().find(|yards| !yards.is_empty()) else {
-            return false;
-        };
-        let yard = *turn.rng("yard").pick(&yards);
+        let yards = [own, foreign].into_iter().find(|yards| !yards.is_empty())?;
+        Some(*turn.rng("yard").pick(&yards))
+    }
+
+    /// Sends a yard an order for a ship, with the ship's price.
+    fn send_to_yard(
+        &mut self,
+        yard: StationId,
+        task: OrderKind,
+        number: u32,
+        price: u64,
+        turn: &mut Turn,
+    ) {
         let order_id = OrderId { issuer: turn.id(), number };
+        let zone = turn.chart().station(yard).zone;
         self.pay(LedgerAccount::Ships, price);
-        let task = OrderKind::Build { yard, design: design.clone(), is_imported };
-        Order { order_id, zone: chart.station(yard).zone, faction, task, credits: price }
-            .give(turn);
-        true
+        Order { order_id, zone, faction: self.faction, task, credits: price }.give(turn);
     }
 
     /// Tops up a stranded fleet with what it is short of, and a purse for the gates to come.

@@ -148,7 +148,7 @@ impl Corporation {
             let wanted = pool.wanted(growth);
             while pool.alive + pool.on_order < wanted && !is_short {
                 is_short = self.treasury.credits < needed;
-                if !self.treasury.order_ship(design, trade as u32, false, working, galaxy, turn) {
+                if !self.treasury.order_ship(design, trade as u32, working, galaxy, turn) {
                     break;
                 }
                 pool.on_order += 1;

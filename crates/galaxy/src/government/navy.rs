@@ -148,7 +148,6 @@ impl FactionNavy {
             && context.treasury.order_ship(
                 &designs[self.ships_ordered % designs.len()],
                 NEW_SHIP,
-                false,
                 keep,
                 galaxy,
                 context.turn,
