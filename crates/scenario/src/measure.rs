@@ -106,7 +106,8 @@ impl Measure {
         let numbers = fields
             .iter()
             .filter(|(_, field_type)| {
-                ["u16", "u32", "u64", "i64", "f64", "Option<u32>"].contains(field_type)
+                let field_type = optional_type(field_type).unwrap_or(field_type);
+                ["u16", "u32", "u64", "i64", "f64"].contains(&field_type)
             })
             .map(|&(name, _)| name);
         match &self.sum {
@@ -197,14 +198,13 @@ impl Measure {
         value: &Value,
         galaxy: &Galaxy,
     ) -> Result<(), ConfigError> {
-        let misfit = match field_type {
-            "Option<bool>" | "Option<u32>" | "Option<Rejection>"
-                if value.as_str() == Some("none") =>
-            {
-                None
-            }
-            "bool" | "Option<bool>" => (!value.is_bool()).then(|| "give true or false".to_owned()),
-            "u16" | "u32" | "u64" | "i64" | "Option<u32>" => {
+        let if_given = optional_type(field_type);
+        if if_given.is_some() && value.as_str() == Some("none") {
+            return Ok(());
+        }
+        let misfit = match if_given.unwrap_or(field_type) {
+            "bool" => (!value.is_bool()).then(|| "give true or false".to_owned()),
+            "u16" | "u32" | "u64" | "i64" => {
                 (!value.is_integer()).then(|| "give a whole number".to_owned())
             }
             "Death" => why_not::<Death>(value),
@@ -218,7 +218,7 @@ impl Measure {
             "OfferEnd" => why_not::<OfferEnd>(value),
             "f64" => (!value.is_float()).then(|| "give a number with a decimal point".to_owned()),
             "Json" => None,
-            "Rejection" | "Option<Rejection>" => why_not::<Rejection>(value),
+            "Rejection" => why_not::<Rejection>(value),
             _ => (!value.is_str()).then(|| "give text in quotes".to_owned()),
         };
         if let Some(fix) = misfit {
@@ -235,7 +235,6 @@ impl Measure {
             ("design", _) => designs.names().collect(),
             ("event", _) => settings.transit_events.keys().collect(),
             ("by", "destroyed" | "backend_command") => return Ok(()),
-            ("from", _) if value.as_str() == Some("none") => return Ok(()),
             _ if settings.may_grow() => return Ok(()),
             ("faction" | "by_faction" | "by" | "from" | "on" | "with" | "winner" | "loser", _)
             | ("to", "toll_paid" | "owner_changed") => {
@@ -251,4 +250,9 @@ impl Measure {
             Err(ConfigError::unknown(key, "name", name, known))
         }
     }
+}
+
+/// The type that a field has when it is given, if an event may leave the field out.
+fn optional_type(field_type: &str) -> Option<&str> {
+    field_type.strip_prefix("Option<")?.strip_suffix('>')
 }

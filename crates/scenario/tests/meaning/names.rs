@@ -87,6 +87,20 @@ fn a_measure_that_names_nothing_is_named() {
 }
 
 #[test]
+fn a_measure_may_ask_for_events_that_leave_a_field_out() {
+    for (events, field) in [
+        ("destroyed", "by_faction"),
+        ("destroyed", "design"),
+        ("destroyed", "by_player"),
+        ("owner_changed", "from"),
+        ("order_ended", "failure"),
+        ("ship_launched", "is_imported"),
+    ] {
+        check(&format!("measures.m = {{ events = '{events}', where.{field} = 'none' }}"), &[]);
+    }
+}
+
+#[test]
 fn a_toll_that_a_second_claim_replaces_is_named() {
     let claims = "map.chains = [['Sol']]
         claims = [{ system = 'Sol', owner = 'Azure', toll = 5 }, { system = 'sol', owner = 'Azure' }]";
