@@ -7,7 +7,6 @@ mod live;
 mod off_screen;
 
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use off_screen::Leg;
@@ -272,9 +271,10 @@ impl Zone {
         let open = (1..bodies.len() as u16).filter(has_work);
         let nearest = || {
             // A body that another ship is working on comes last.
-            let is_rival = |other: Goal| other == goal || other.is_mining() && goal.is_mining();
-            let rivals = self.active_orders.values().filter(|it| is_rival(it.goal));
-            let taken = BTreeSet::from_iter(rivals.filter_map(|it| it.body));
+            let is_taken = |body| {
+                let is_rival = |other: Goal| other == goal || other.is_mining() && goal.is_mining();
+                self.active_orders.values().any(|it| is_rival(it.goal) && it.body == Some(body))
+            };
             let away = |body: u16| {
                 (bodies[usize::from(body)].position(context.seconds()) - ship.position)
                     .length_squared()
@@ -289,9 +289,8 @@ impl Zone {
                     densities.filter(|&density| floor.is_some_and(|floor| density >= floor));
                 found.fold(0.0, |sum: f64, density| sum + density).to_bits()
             };
-            open.clone().min_by_key(|&body| {
-                (taken.contains(&body), Reverse(richness(body)), away(body).to_bits())
-            })
+            open.clone()
+                .min_by_key(|&body| (is_taken(body), Reverse(richness(body)), away(body).to_bits()))
         };
         let any = || open.clone().nth(context.rng(id, "stroll").below(bodies.len() - 1));
         let chosen = match goal {
