@@ -111,8 +111,8 @@ fn a_new_mine_lowers_the_price_of_ore_nearby() {
         );
         sandbox.write("my.toml", scenario);
         let sweep = sandbox.json("sweep my.toml --seeds 1..2");
-        let row = sweep["rows"].as_array().unwrap().iter().find(|it| it["figure"] == "price");
-        row.unwrap()["variants"][0]["mean"].as_f64().unwrap()
+        let prices = galaxy_figures(&sweep, 0, "price");
+        prices.iter().sum::<f64>() / prices.len() as f64
     };
     let [one, two] = [mean_price(&["Pit"]), mean_price(&["Pit", "Seam"])];
     assert!(two < 0.95 * one, "{one} with one mine, and {two} with two");
