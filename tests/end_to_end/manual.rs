@@ -46,7 +46,7 @@ fn follow(sandbox: &Sandbox, folder: &mut String, block: &str) -> String {
             running.wait_to_hear("listening on");
             running.stop("TERM")
         } else {
-            running.wait()
+            running.wait_long()
         };
         assert_eq!(ended.status, Some(0), "{line}: {}", ended.stderr);
         printed += &ended.stdout;

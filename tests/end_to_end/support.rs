@@ -17,6 +17,8 @@ use tempfile::TempDir;
 
 /// Only a hang takes this long.
 const PATIENCE: Duration = Duration::from_secs(120);
+/// The same for a command of `.ci/full` that computes for minutes.
+const LONG_PATIENCE: Duration = Duration::from_secs(1200);
 
 pub fn project_root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
@@ -135,10 +137,15 @@ impl Sandbox {
 }
 
 #[track_caller]
-pub fn wait_until(what: &str, mut is_so: impl FnMut() -> bool) {
+pub fn wait_until(what: &str, is_so: impl FnMut() -> bool) {
+    wait_at_most(PATIENCE, what, is_so);
+}
+
+#[track_caller]
+fn wait_at_most(patience: Duration, what: &str, mut is_so: impl FnMut() -> bool) {
     let started = Instant::now();
     while !is_so() {
-        assert!(started.elapsed() < PATIENCE, "still waiting until {what}");
+        assert!(started.elapsed() < patience, "still waiting until {what}");
         std::thread::sleep(Duration::from_millis(10));
     }
 }

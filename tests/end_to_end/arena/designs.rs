@@ -38,7 +38,7 @@ fn a_design_draws_with_its_twin_and_beats_a_frail_one() {
 #[test]
 #[ignore = "slow; `.ci/full fights` runs it"]
 fn each_default_warship_has_a_use_and_a_counter() {
-    let table = Sandbox::new().json("arena designs --fights 240");
+    let table = Sandbox::new().start("arena designs --fights 240 --json").wait_long().json();
     for design in table["designs"].as_array().unwrap() {
         let is_countered = design["against"]
             .as_array()

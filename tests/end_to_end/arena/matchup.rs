@@ -140,7 +140,9 @@ fn a_fit_resumes_beats_the_ratio_and_freshens_a_changed_catalog() {
 #[test]
 #[ignore = "slow; `.ci/full fights` runs it"]
 fn a_week_goes_the_same_way_with_fights_flown_or_predicted() {
-    let sweep = Sandbox::new().json("sweep marches --set zones=24 --set ships=200 --for 7d --seeds 1..12 --vary fights.settle=matchup,live");
+    let command = "sweep marches --set zones=24 --set ships=200 --for 7d --seeds 1..12 \
+        --vary fights.settle=matchup,live --json";
+    let sweep = Sandbox::new().start(command).wait_long().json();
     for figure in ["ships_lost", "conquests"] {
         let row =
             sweep["rows"].as_array().unwrap().iter().find(|it| it["figure"] == figure).unwrap();

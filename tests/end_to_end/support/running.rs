@@ -4,10 +4,11 @@ use std::io::{BufRead, BufReader, read_to_string};
 use std::process::{Child, Command};
 use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
+use std::time::Duration;
 
 use serde_json::Value;
 
-use super::wait_until;
+use super::{LONG_PATIENCE, PATIENCE, wait_at_most, wait_until};
 
 /// Killed when dropped, so that a failed test leaves nothing behind.
 pub struct Running {
@@ -56,9 +57,20 @@ impl Running {
 
     /// Waits until it, and every child that shares its pipes, has ended.
     #[track_caller]
-    pub fn wait(mut self) -> Ended {
+    pub fn wait(self) -> Ended {
+        self.wait_for_end(PATIENCE)
+    }
+
+    /// The same for a command that computes for minutes.
+    #[track_caller]
+    pub fn wait_long(self) -> Ended {
+        self.wait_for_end(LONG_PATIENCE)
+    }
+
+    #[track_caller]
+    fn wait_for_end(mut self, patience: Duration) -> Ended {
         let reader = self.reader.take().unwrap();
-        wait_until("the process ends", || reader.is_finished());
+        wait_at_most(patience, "the process ends", || reader.is_finished());
         Ended {
             status: self.child.wait().unwrap().code(),
             stdout: reader.join().unwrap(),
